@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.20)
+# C++ is enabled only to link SPIRV-Tools, which may be a static C++ library.
+project(spvmorph VERSION 0.1.0 LANGUAGES C CXX)
+
+option(SPVMORPH_SANITIZE "Build with ASan and UBSan" OFF)
+option(SPVMORPH_WERROR "Treat compiler warnings as errors" OFF)
+option(SPVMORPH_TESTS "Build the tests" ON)
+set(SPVMORPH_SPIRV_PREFIX "" CACHE PATH
+    "Where SPIRV-Tools and SPIRV-Headers are installed, if not in the system or the Vulkan SDK")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Assertions stay on: a fuzzer that goes wrong quietly makes false reports.
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
+
+include(cmake/Dependencies.cmake)
+include(cmake/Generated.cmake)
+
+add_compile_definitions(_GNU_SOURCE)
+set(warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+    -Wformat=2 -Wundef -Wvla $<$<BOOL:${SPVMORPH_WERROR}>:-Werror>)
+if(SPVMORPH_SANITIZE)
+  add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+function(sources_in variable)
+  list(TRANSFORM ARGN REPLACE "(.+)" "src/\\1/*.c")
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
+  set_source_files_properties(${files} PROPERTIES COMPILE_OPTIONS "${warnings}")
+  set(${variable} ${files} PARENT_SCOPE)
+endfunction()
+
+# From the IR to the engine. It links no SPIRV-Tools, so it can live inside a compiler under test.
+sources_in(core_sources base ir analysis facts sequence morph engine)
+add_library(spvmorph_core STATIC ${core_sources} ${generated}/grammar.c ${generated}/formats.pb-c.c)
+target_include_directories(spvmorph_core PUBLIC src)
+target_include_directories(spvmorph_core SYSTEM PUBLIC ${generated} ${SPIRV_HEADERS_INCLUDE_DIR})
+target_link_libraries(spvmorph_core PUBLIC PkgConfig::PROTOBUF_C PRIVATE PkgConfig::JANSSON)
+
+sources_in(host_sources process tools shader reduce hunt)
+add_library(spvmorph_host STATIC ${host_sources} ${generated}/shaders.c)
+target_include_directories(spvmorph_host SYSTEM PRIVATE ${SPIRV_TOOLS_INCLUDE_DIR})
+target_link_libraries(spvmorph_host
+    PUBLIC spvmorph_core Threads::Threads
+    PRIVATE ${SPIRV_TOOLS_LIBRARY} PkgConfig::JANSSON PkgConfig::SQLITE)
+
+sources_in(cli_sources cli)
+add_executable(spvmorph ${cli_sources})
+target_compile_definitions(spvmorph PRIVATE SM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(spvmorph PRIVATE spvmorph_host)
+set_target_properties(spvmorph PROPERTIES LINKER_LANGUAGE ${spirv_tools_linker})
+
+if(SPVMORPH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,82 @@
+#include "analysis/cfg.h"
+
+#include "base/map.h"
+
+sm_inst *sm_sole_successor(const sm_module *m, const sm_inst *block)
+{
+    const sm_inst *exit = sm_terminator(m, block);
+    return exit->op == SpvOpBranch ? sm_def_as(m, sm_arg(m, exit, 0), SpvOpLabel) : NULL;
+}
+
+sm_inst *sm_sole_predecessor(const sm_module *m, const sm_inst *block)
+{
+    sm_edge edge = sm_predecessors(m, block);
+    sm_inst *first = sm_next_predecessor(m, &edge) ? edge.block : NULL;
+    return sm_next_predecessor(m, &edge) ? NULL : first;
+}
+
+sm_inst *sm_loop_merge_of(const sm_module *m, const sm_inst *block)
+{
+    sm_inst *merge = sm_merge_of(m, block);
+    return merge && merge->op == SpvOpLoopMerge ? merge : NULL;
+}
+
+static bool is_named_by_merge(const sm_module *m, const sm_inst *block, uint32_t index)
+{
+    sm_for_uses(use, m, block->id)
+        if (sm_is_merge(use.user->op) && use.index == index)
+            return true;
+    return false;
+}
+
+bool sm_is_merge_block(const sm_module *m, const sm_inst *block)
+{
+    return is_named_by_merge(m, block, 0);
+}
+
+bool sm_is_continue_target(const sm_module *m, const sm_inst *block)
+{
+    return is_named_by_merge(m, block, 1);
+}
+
+sm_inst *sm_block_tail(const sm_module *m, const sm_inst *block)
+{
+    sm_inst *merge = sm_merge_of(m, block);
+    return merge ? merge : sm_terminator(m, block);
+}
+
+sm_inst *sm_body_start(const sm_module *m, const sm_inst *block)
+{
+    sm_inst *inst = sm_at(m, block->first);
+    while (inst->op == SpvOpPhi || inst->op == SpvOpVariable)
+        inst = sm_at(m, inst->next);
+    return inst;
+}
+
+sm_inst *sm_point_of_use(const sm_module *m, sm_inst *user, uint32_t index)
+{
+    const sm_inst *block = NULL;
+    if (user->op == SpvOpPhi)
+        block = sm_def_as(m, sm_arg(m, user, index | 1), SpvOpLabel);
+    else if (sm_is_branch(user->op))
+        block = sm_block_of(m, user);
+    return block ? sm_block_tail(m, block) : user;
+}
+
+bool sm_post_dominates(sm_module *m, const sm_inst *gate, sm_inst *block)
+{
+    sm_inst_list pending = {0};
+    sm_map seen = {.arena = &m->scratch};
+    sm_map_add(&seen, gate->self);
+    if (sm_map_add(&seen, block->self))
+        sm_list_push(&m->scratch, &pending, block);
+    while (pending.count) {
+        const sm_inst *at = pending.items[--pending.count];
+        if (!sm_is_branch(sm_terminator(m, at)->op))
+            return false;
+        sm_for_successors(edge, m, at)
+            if (sm_map_add(&seen, edge.block->self))
+                sm_list_push(&m->scratch, &pending, edge.block);
+    }
+    return true;
+}

@@ -1,0 +1,90 @@
+/* A function's branches. These need no analysis: they are read off terminators and use lists.
+ * Blocks are their OpLabel instructions. Merge and continue declarations are not edges. */
+#ifndef SM_ANALYSIS_CFG_H
+#define SM_ANALYSIS_CFG_H
+
+#include "ir/module.h"
+
+/* A block at the other end of an edge. One that several edges reach comes up several times. */
+typedef struct {
+    sm_inst *block;
+    const sm_inst *branch;
+    uint32_t next;
+} sm_edge;
+
+static inline sm_edge sm_successors(const sm_module *m, const sm_inst *block)
+{
+    const sm_inst *exit = sm_terminator(m, block);
+    uint32_t first_target = exit->op == SpvOpBranch ? 0 : 1;
+    return (sm_edge){NULL, exit, sm_is_branch(exit->op) ? first_target : exit->arg_count};
+}
+
+static inline bool sm_next_successor(const sm_module *m, sm_edge *edge)
+{
+    while (edge->next < edge->branch->arg_count) {
+        uint32_t index = edge->next++;
+        if (sm_arg_is_id(m, edge->branch, index) &&
+            (edge->block = sm_def_as(m, sm_arg(m, edge->branch, index), SpvOpLabel)))
+            return true;
+    }
+    return false;
+}
+
+static inline sm_edge sm_predecessors(const sm_module *m, const sm_inst *block)
+{
+    return (sm_edge){.next = sm_id_entry(m, block->id).first_use};
+}
+
+static inline bool sm_next_predecessor(const sm_module *m, sm_edge *edge)
+{
+    while (edge->next) {
+        sm_use use = sm_use_at(m, edge->next);
+        edge->next = use.next;
+        if (sm_is_branch(use.user->op)) {
+            edge->branch = use.user;
+            edge->block = sm_at(m, use.user->parent);
+            return true;
+        }
+    }
+    return false;
+}
+
+#define sm_for_successors(edge, m, from) \
+    for (sm_edge edge = sm_successors(m, from); sm_next_successor(m, &edge);)
+#define sm_for_predecessors(edge, m, to) \
+    for (sm_edge edge = sm_predecessors(m, to); sm_next_predecessor(m, &edge);)
+
+/* The target, if the block ends with OpBranch. */
+sm_inst *sm_sole_successor(const sm_module *m, const sm_inst *block);
+/* The source, if exactly one edge leads to the block. */
+sm_inst *sm_sole_predecessor(const sm_module *m, const sm_inst *block);
+
+/* The OpLoopMerge, if the block is a loop header. */
+sm_inst *sm_loop_merge_of(const sm_module *m, const sm_inst *block);
+bool sm_is_merge_block(const sm_module *m, const sm_inst *block);
+bool sm_is_continue_target(const sm_module *m, const sm_inst *block);
+
+/* The blocks that a merge instruction names. */
+static inline sm_inst *sm_merge_block(const sm_module *m, const sm_inst *merge)
+{
+    return sm_def(m, sm_arg(m, merge, 0));
+}
+
+static inline sm_inst *sm_continue_target(const sm_module *m, const sm_inst *loop_merge)
+{
+    return sm_def(m, sm_arg(m, loop_merge, 1));
+}
+
+/* The block's merge instruction if it has one, otherwise its terminator. */
+sm_inst *sm_block_tail(const sm_module *m, const sm_inst *block);
+/* The block's first instruction that is neither a phi nor a variable. */
+sm_inst *sm_body_start(const sm_module *m, const sm_inst *block);
+
+/* Where an operand is needed: at its user or, for a phi, at the tail of the paired parent. */
+sm_inst *sm_point_of_use(const sm_module *m, sm_inst *user, uint32_t index);
+
+/* Whether every path from `block` out of its function passes `gate`. This searches, but stops at
+ * the first way out. */
+bool sm_post_dominates(sm_module *m, const sm_inst *gate, sm_inst *block);
+
+#endif

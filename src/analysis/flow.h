@@ -1,0 +1,61 @@
+/* Dominators and structured constructs. They are computed for one function when first asked for,
+ * and after that each question takes constant time. The edits of flow_edit.h keep them current;
+ * any other change to the function's control flow has them computed again. */
+#ifndef SM_ANALYSIS_FLOW_H
+#define SM_ANALYSIS_FLOW_H
+
+#include "analysis/cfg.h"
+
+void sm_compute_flow(sm_module *m, const sm_inst *function);
+
+/* Good until the next block is added. */
+static inline sm_block_info *sm_flow(sm_module *m, const sm_inst *block)
+{
+    const sm_inst *function = sm_at(m, block->parent);
+    if (!m->functions.items[function->info].flow_known)
+        sm_compute_flow(m, function);
+    return &m->blocks.items[block->info];
+}
+
+static inline bool sm_is_reachable(sm_module *m, const sm_inst *block)
+{
+    return sm_flow(m, block)->enter != 0;
+}
+
+/* Reflexive, but an unreachable block dominates nothing and is dominated by nothing. */
+static inline bool sm_dominates(sm_module *m, const sm_inst *above, const sm_inst *below)
+{
+    if (above->parent != below->parent)
+        return false;
+    const sm_block_info *outer = sm_flow(m, above);
+    uint64_t enter = m->blocks.items[below->info].enter;
+    return enter && outer->enter <= enter && enter <= outer->leave;
+}
+
+/* NULL for the entry block and unreachable ones. */
+static inline sm_inst *sm_immediate_dominator(sm_module *m, const sm_inst *block)
+{
+    sm_handle terminator = sm_flow(m, block)->dominator;
+    return terminator ? sm_at(m, sm_at(m, terminator)->parent) : NULL;
+}
+
+/* The merge instruction of the innermost construct around the block, or NULL. A header and its
+ * merge block lie outside their own construct; a continue construct lies inside its loop. */
+static inline sm_inst *sm_enclosing_construct(sm_module *m, const sm_inst *block)
+{
+    return sm_maybe_at(m, sm_flow(m, block)->construct);
+}
+
+/* Likewise for loops alone. */
+sm_inst *sm_enclosing_loop(sm_module *m, const sm_inst *block);
+
+static inline bool sm_in_continue_part(sm_module *m, const sm_inst *loop_merge,
+                                       const sm_inst *block)
+{
+    return sm_dominates(m, sm_continue_target(m, loop_merge), block);
+}
+
+/* The reachable block that branches back to a loop's header, or NULL. */
+sm_inst *sm_back_edge_block(sm_module *m, const sm_inst *loop_merge);
+
+#endif

@@ -1,0 +1,37 @@
+/* Changes to control flow that repair phis and patch the flow analysis instead of discarding it,
+ * so that their cost does not depend on the size of the function. */
+#ifndef SM_ANALYSIS_FLOW_EDIT_H
+#define SM_ANALYSIS_FLOW_EDIT_H
+
+#include "ir/edit.h"
+
+/* Moves `first` and all after it to a new block, directly after the old one, which branches to
+ * it. Returns the new block. */
+sm_inst *sm_split_block(sm_module *m, sm_inst *first, sm_id label);
+
+/* Appends `block` to its sole predecessor, which ends with OpBranch. */
+void sm_merge_into_predecessor(sm_module *m, sm_inst *block);
+
+void sm_swap_with_next_block(sm_module *m, sm_inst *block);
+
+/* The next two turn a block's OpBranch into a branch on `guard` that keeps the old target when
+ * the guard is `stay_value`. */
+typedef struct {
+    sm_id guard;
+    bool stay_value;
+} sm_guard;
+
+/* The other way leads to a new block that rejoins the old target, which `block` dominates. */
+sm_inst *sm_add_detour(sm_module *m, sm_inst *block, sm_guard guard, sm_id label);
+
+/* The other way leads to `target`, whose phis take `phi_values` unless it is the old target. */
+void sm_add_side_exit(sm_module *m, sm_inst *block, sm_guard guard, sm_inst *target,
+                      const sm_id *phi_values);
+
+/* Whether every definition would still dominate its uses after such an exit. */
+bool sm_side_exit_keeps_dominance(sm_module *m, const sm_inst *block, sm_inst *target);
+
+/* In the phis of `block`, parent `old` becomes `replacement`. */
+void sm_rename_phi_parent(sm_module *m, const sm_inst *block, sm_id old, sm_id replacement);
+
+#endif

@@ -1,0 +1,31 @@
+/* Where a pointer comes from, and whether a new access through it is safe. Each sm_why_ function
+ * gives the reason against, or NULL if there is none. */
+#ifndef SM_ANALYSIS_POINTERS_H
+#define SM_ANALYSIS_POINTERS_H
+
+#include "ir/module.h"
+
+/* The variable or parameter behind access chains and copies, or NULL if it cannot be told. */
+sm_inst *sm_pointer_root(const sm_module *m, sm_id pointer);
+
+/* Whether every index on the way from the root is certainly in range. */
+bool sm_pointer_is_in_bounds(sm_module *m, sm_id pointer);
+
+/* Whether the pointer is to an array of descriptors. */
+bool sm_points_to_descriptor_array(const sm_module *m, sm_id pointer);
+
+/* Whether the variable is a storage buffer, in its old form or its new. */
+bool sm_is_writable_buffer(const sm_module *m, sm_id variable);
+
+/* By spirv-fuzz's rule, which misses some: see sm_why_not_write. */
+bool sm_pointer_is_read_only(const sm_module *m, sm_id pointer);
+
+/* These three are about validity and static use, so they hold for code that never runs too. */
+const char *sm_why_not_mention(sm_module *m, sm_id pointer, const sm_inst *function);
+const char *sm_why_not_read(sm_module *m, sm_id pointer, const sm_inst *function);
+const char *sm_why_not_write(sm_module *m, sm_id pointer, const sm_inst *function);
+
+/* What further speaks against a read that does run. */
+const char *sm_why_not_really_read(sm_module *m, sm_id pointer);
+
+#endif

@@ -1,0 +1,46 @@
+#include "base/map.h"
+
+#include <assert.h>
+
+#include "base/hash.h"
+
+static sm_map_entry *entry_for(const sm_map *map, uint32_t key)
+{
+    uint32_t mask = map->capacity - 1;
+    uint32_t at = (uint32_t)sm_hash_word(0, key) & mask;
+    while (map->entries[at].key && map->entries[at].key != key)
+        at = (at + 1) & mask;
+    return &map->entries[at];
+}
+
+static void grow(sm_map *map)
+{
+    sm_map old = *map;
+    map->capacity = old.capacity ? 4 * old.capacity : 16;
+    map->entries = sm_arena_new(map->arena, sm_map_entry, map->capacity);
+    for (uint32_t i = 0; i < old.capacity; i++)
+        if (old.entries[i].key)
+            *entry_for(map, old.entries[i].key) = old.entries[i];
+}
+
+uint32_t sm_map_get(const sm_map *map, uint32_t key)
+{
+    return map->count ? entry_for(map, key)->value : 0;
+}
+
+void sm_map_put(sm_map *map, uint32_t key, uint32_t value)
+{
+    assert(key);
+    if (2 * map->count >= map->capacity)
+        grow(map);
+    sm_map_entry *entry = entry_for(map, key);
+    map->count += !entry->key;
+    *entry = (sm_map_entry){key, value};
+}
+
+bool sm_map_add(sm_map *map, uint32_t key)
+{
+    uint32_t before = map->count;
+    sm_map_put(map, key, 1);
+    return map->count > before;
+}

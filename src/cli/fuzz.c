@@ -1,0 +1,153 @@
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "cli/cli.h"
+#include "engine/fuzzer.h"
+#include "ir/binary.h"
+#include "process/parallel.h"
+#include "sequence/facts_file.h"
+
+typedef struct {
+    const char *output, *folder;
+    uint64_t seed, steps, count, jobs;
+    bool audit;
+    sm_fuzz_options options;
+    sm_shader shader;
+    const Sm__FactSequence *extra_facts;
+
+    atomic_uint_fast64_t next, short_variants;
+    atomic_bool failed;
+    sm_error *error;
+} batch;
+
+static bool parse_kinds(sm_invocation *call, sm_strings lists, sm_fuzz_options *options)
+{
+    for (uint32_t i = 0; i < lists.count; i++) {
+        char *rest = sm_arena_format(&call->arena, "%s", lists.items[i]);
+        for (const char *name; (name = strsep(&rest, ","));) {
+            const sm_kind *kind = sm_kind_named(name);
+            if (!kind)
+                return sm_fail_usage(&call->error,
+                                     "--only: no kind is named '%s'; 'spvmorph kinds' lists them",
+                                     name);
+            options->only[kind - sm_kinds] = true;
+        }
+    }
+    return true;
+}
+
+static bool load_extra_facts(sm_invocation *call, batch *b, const char *path)
+{
+    sm_bytes json = {0};
+    if (sm_read_file(path, &json, &call->error))
+        b->extra_facts = sm_parse_facts(&call->arena, &json, path, &call->error);
+    sm_vector_free(&json);
+    if (b->extra_facts)
+        sm_assume_facts(&b->shader.state.facts, &b->shader.state.module, b->extra_facts, path,
+                        sm_print_warnings);
+    return b->extra_facts;
+}
+
+static bool make_variant(batch *b, sm_fuzzer *fuzzer, uint64_t seed, sm_words *module,
+                         sm_error *error)
+{
+    sm_auditor auditor = {.environment = b->shader.environment};
+    sm_fuzz_options options = b->options;
+    if (b->audit)
+        options.inspector = sm_audit_with(&auditor);
+    if (!sm_fuzz(fuzzer, &b->shader.state, seed, (uint32_t)b->steps, &options, error))
+        return sm_fail_within(error, "%s, seed %" PRIu64 ": a bug in spvmorph", b->shader.name,
+                              seed);
+    if (fuzzer->recording.count < b->steps)
+        atomic_fetch_add(&b->short_variants, 1);
+    if (b->extra_facts)
+        sm_record_facts(&fuzzer->recording, b->extra_facts);
+
+    sm_module_write(&fuzzer->state.module, module);
+    const char *path = b->output ? b->output
+                                 : sm_arena_format(&fuzzer->state.module.scratch,
+                                                   "%s/%" PRIu64 ".spv", b->folder, seed);
+    return sm_write_outputs(path, module, &fuzzer->recording, error);
+}
+
+static void make_variants(void *context, uint32_t job)
+{
+    (void)job;
+    batch *b = context;
+    sm_fuzzer fuzzer = {0};
+    sm_words module = {0};
+    sm_error error;
+    for (uint64_t index;
+         !atomic_load(&b->failed) && (index = atomic_fetch_add(&b->next, 1)) < b->count;)
+        if (!make_variant(b, &fuzzer, b->seed + index, &module, &error) &&
+            !atomic_exchange(&b->failed, true))
+            *b->error = error;
+    sm_fuzzer_free(&fuzzer);
+    sm_vector_free(&module);
+}
+
+static bool check_outputs(sm_invocation *call, const batch *b, bool count_given)
+{
+    if (b->output && (b->folder || count_given))
+        return sm_fail_usage(&call->error,
+                             "-o writes one variant; for several use --count with --out-dir");
+    if (!b->output && !b->folder)
+        return sm_fail_usage(&call->error,
+                             count_given ? "--count needs --out-dir" : "-o is required");
+    return !b->output || sm_check_output_path(call, call->operands.items[0], b->output);
+}
+
+static bool run(sm_invocation *call)
+{
+    batch b = {.steps = 500, .count = 1, .jobs = 1, .error = &call->error};
+    bool seed_given = false, count_given = false;
+    const char *facts = NULL;
+    sm_strings only = {0};
+    const sm_option options[] = {
+        {"--output", "-o", "OUT", "the variant; its sequence goes beside it", .text = &b.output},
+        {"--count", NULL, "N", "make N variants, from consecutive seeds", .number = &b.count,
+         .least = 1, .most = UINT32_MAX, .given = &count_given},
+        {"--out-dir", NULL, "DIR", "write SEED.spv and SEED.transformations there",
+         .text = &b.folder},
+        {"--seed", NULL, "N", "default: drawn, and printed", .number = &b.seed, .most = UINT64_MAX,
+         .given = &seed_given},
+        {"--steps", NULL, "N", "entries in each variant (500)", .number = &b.steps,
+         .most = SM_MAX_STEPS},
+        {"--only", NULL, "KIND,...", "these kinds, and the declarations and splits that they need",
+         .texts = &only},
+        {"--classic", NULL, NULL, "keep to spirv-fuzz's kinds", .flag = &b.options.classic},
+        {"--facts", NULL, "FILE", "facts beyond IN.facts; the sequence carries them",
+         .text = &facts},
+        {"--jobs", "-j", "N", "threads (1)", .number = &b.jobs, .least = 1, .most = SM_MAX_JOBS},
+        {"--audit", NULL, NULL, "check all invariants and validate after each entry (slow)",
+         .flag = &b.audit},
+        {0},
+    };
+    bool ok = sm_parse_options(call, options) && check_outputs(call, &b, count_given) &&
+              parse_kinds(call, only, &b.options) &&
+              sm_shader_load(&b.shader, call->operands.items[0], sm_print_warnings, &call->error) &&
+              (!facts || load_extra_facts(call, &b, facts)) &&
+              (!b.folder || sm_make_directories(b.folder, &call->error));
+    if (ok) {
+        b.seed = seed_given ? b.seed : sm_draw_seed();
+        sm_run_parallel((uint32_t)SM_MIN(b.jobs, b.count), make_variants, &b);
+        ok = !b.failed;
+    }
+    if (ok && b.short_variants)
+        sm_warn(sm_print_warnings,
+                "%" PRIu64 " of %" PRIu64 " variants have fewer than %" PRIu64
+                " entries: the chosen kinds found nothing more to do in %s",
+                (uint64_t)b.short_variants, b.count, b.steps, b.shader.name);
+    sm_shader_free(&b.shader);
+    return ok;
+}
+
+const sm_command sm_fuzz_command = {
+    .name = "fuzz",
+    .usage = "fuzz IN (-o OUT | --count N --out-dir DIR) [OPTION...]",
+    .summary = "Makes variants of a shader that mean the same as it",
+    .run = run,
+    .fewest_operands = 1,
+    .most_operands = 1,
+};

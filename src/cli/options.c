@@ -1,0 +1,154 @@
+#include "cli/options.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void print_help(sm_invocation *call, const sm_option *options)
+{
+    printf("usage: spvmorph %s\n\n%s.\n%s", call->command->usage, call->command->summary,
+           options->name ? "\n" : "");
+    for (const sm_option *option = options; option->name; option++) {
+        const char *spelling = sm_arena_format(
+            &call->arena, "%s%s%s %s", option->alias ? option->alias : "",
+            option->alias ? ", " : "", option->name, option->argument ? option->argument : "");
+        printf("  %-20s %s\n", spelling, option->help);
+    }
+    call->showed_help = true;
+}
+
+static bool parse_number(const char *text, uint64_t *number)
+{
+    char *end;
+    errno = 0;
+    *number = strtoull(text, &end, 10);
+    return isdigit((unsigned char)*text) && !*end && !errno;
+}
+
+static bool parse_seconds(const char *text, double *seconds)
+{
+    size_t length = strspn(text, "0123456789.");
+    const char *unit = text + length;
+    char *end;
+    double scale = !*unit || !strcmp(unit, "s") ? 1
+                   : !strcmp(unit, "m")         ? 60
+                   : !strcmp(unit, "h")         ? 3600
+                                                : 0;
+    *seconds = strtod(text, &end) * scale;
+    return end == unit && *seconds > 0;
+}
+
+static bool store_value(sm_invocation *call, const sm_option *option, const char *value)
+{
+    uint64_t magnitude;
+    if (option->number && !(parse_number(value, option->number) &&
+                            *option->number >= option->least && *option->number <= option->most))
+        return sm_fail_usage(&call->error,
+                             "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                             option->name, option->least, option->most, value);
+    if (option->signed_number) {
+        if (!parse_number(value + (*value == '-'), &magnitude) || magnitude > INT64_MAX)
+            return sm_fail_usage(&call->error, "%s takes a whole number, not '%s'", option->name,
+                                 value);
+        *option->signed_number = *value == '-' ? -(int64_t)magnitude : (int64_t)magnitude;
+    }
+    if (option->seconds && !parse_seconds(value, option->seconds))
+        return sm_fail_usage(&call->error, "%s takes a time such as 30, 90s, 15m or 8h, not '%s'",
+                             option->name, value);
+    if (option->text)
+        *option->text = value;
+    if (option->texts) {
+        if (!option->texts->items)
+            option->texts->items = sm_arena_new(&call->arena, const char *, (size_t)call->argc);
+        option->texts->items[option->texts->count++] = value;
+    }
+    return true;
+}
+
+/* `attached` is the value in "--name=value" or "-j2", or NULL. */
+static const sm_option *find_option(const sm_option *options, const char *word,
+                                    const char **attached)
+{
+    for (const sm_option *option = options; option->name; option++) {
+        size_t length = strlen(option->name);
+        if (strncmp(word, option->name, length) == 0 && (!word[length] || word[length] == '=')) {
+            *attached = word[length] ? word + length + 1 : NULL;
+            return option;
+        }
+        if (option->alias && strncmp(word, option->alias, 2) == 0 && (!word[2] || option->number)) {
+            *attached = word[2] ? word + 2 : NULL;
+            return option;
+        }
+    }
+    return NULL;
+}
+
+/* Takes the option at `*at`, and its value. */
+static bool parse_option(sm_invocation *call, const sm_option *options, bool *seen, int *at)
+{
+    const char *word = call->argv[(*at)++], *value;
+    const sm_option *option = find_option(options, word, &value);
+    if (!option)
+        return sm_fail_usage(&call->error, "unknown option '%s'", word);
+    if (seen[option - options] && !option->texts && !option->flag)
+        return sm_fail_usage(&call->error, "%s is given twice", option->name);
+    seen[option - options] = true;
+    if (option->given)
+        *option->given = true;
+    if (option->flag) {
+        *option->flag = true;
+        return !value || sm_fail_usage(&call->error, "%s takes no value", option->name);
+    }
+    if (!value && *at < call->argc && strncmp(call->argv[*at], "--", 2) != 0)
+        value = call->argv[(*at)++];
+    if (!value || !*value)
+        return sm_fail_usage(&call->error, "%s needs a value", option->name);
+    return store_value(call, option, value);
+}
+
+static bool check_complete(sm_invocation *call, const sm_option *options, const bool *seen)
+{
+    const sm_command *command = call->command;
+    if (call->operands.count < command->fewest_operands)
+        return sm_fail_usage(&call->error, "an argument is missing");
+    if (call->operands.count > command->most_operands)
+        return sm_fail_usage(&call->error, "unexpected argument '%s'",
+                             call->operands.items[command->most_operands]);
+    for (const sm_option *option = options; option->name; option++)
+        if (option->required && !seen[option - options])
+            return sm_fail_usage(&call->error, "%s is required",
+                                 option->alias ? option->alias : option->name);
+    return !command->takes_test || call->test.count ||
+           sm_fail_usage(&call->error, "the test is missing; it goes after --");
+}
+
+bool sm_parse_options(sm_invocation *call, const sm_option *options)
+{
+    size_t option_count = 0;
+    while (options[option_count].name)
+        option_count++;
+    bool *seen = sm_arena_new(&call->arena, bool, option_count);
+    call->operands.items = sm_arena_new(&call->arena, const char *, (size_t)call->argc);
+    call->test.items = sm_arena_new(&call->arena, const char *, (size_t)call->argc);
+
+    sm_strings *rest = NULL;
+    for (int at = 0; at < call->argc;) {
+        const char *word = call->argv[at];
+        if (rest || word[0] != '-' || !word[1]) {
+            sm_strings *list = rest ? rest : &call->operands;
+            list->items[list->count++] = call->argv[at++];
+        } else if (strcmp(word, "--") == 0) {
+            rest = call->command->takes_test ? &call->test : &call->operands;
+            at++;
+        } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
+            print_help(call, options);
+            return false;
+        } else if (!parse_option(call, options, seen, &at)) {
+            return false;
+        }
+    }
+    return check_complete(call, options, seen);
+}

@@ -1,0 +1,57 @@
+/* Parses a command's arguments from a table, which also gives its help. */
+#ifndef SM_CLI_OPTIONS_H
+#define SM_CLI_OPTIONS_H
+
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "base/error.h"
+
+typedef struct {
+    const char **items;
+    uint32_t count;
+} sm_strings;
+
+/* Exactly one of the pointers from `flag` to `texts` is set, and takes the value. */
+typedef struct {
+    const char *name;     /* "--seed" */
+    const char *alias;    /* "-o", or NULL */
+    const char *argument; /* "N", as the help shows it */
+    const char *help;
+
+    bool *flag;
+    const char **text;
+    uint64_t *number; /* from `least` to `most` */
+    int64_t *signed_number;
+    double *seconds;   /* "90", "90s", "15m", "1.5h" */
+    sm_strings *texts; /* may be repeated */
+
+    uint64_t least, most;
+    bool *given; /* may be NULL */
+    bool required;
+} sm_option;
+
+typedef struct sm_invocation sm_invocation;
+
+typedef struct {
+    const char *name, *usage, *summary;
+    bool (*run)(sm_invocation *call);
+    uint32_t fewest_operands, most_operands;
+    bool takes_test; /* a command after "--" */
+} sm_command;
+
+/* One run of a command. */
+struct sm_invocation {
+    const sm_command *command;
+    int argc;
+    char **argv; /* after the command's name */
+    sm_strings operands, test;
+    bool showed_help;
+    sm_arena arena;
+    sm_error error;
+};
+
+/* `options` ends with a zeroed one. False after an error or --help. */
+bool sm_parse_options(sm_invocation *call, const sm_option *options);
+
+#endif

@@ -1,0 +1,135 @@
+/* A run enables a random half of the kinds (swarm testing: a variant that lacks some features goes
+ * deeper into the rest) and draws a chance for each. It then runs passes, each a burst of attempts
+ * by one kind, and a pass that changed something recommends the kinds that it made work for. */
+#include "engine/fuzzer.h"
+
+#include <string.h>
+
+enum {
+    SWARM_CHANCE = 50,
+    STAPLE_SWARM_CHANCE = 90,
+    /* The attempts that a pass makes at a chance of 100, beyond its first. */
+    FULL_BURST = 16,
+    MOST_RECOMMENDATIONS = 8,
+    /* After this many passes in a row that change nothing, another kind joins the swarm. */
+    STALL = 12,
+    /* And once all have joined, this many mean that nothing is left to do. */
+    EXHAUSTION = 2000,
+};
+
+typedef struct {
+    sm_proposer *proposer;
+    /* Rows of the table: first those in the swarm, then the other allowed ones. */
+    uint8_t rows[SM_KIND_COUNT];
+    uint32_t enabled_count, allowed_count;
+    bool enabled[SM_KIND_COUNT];
+    uint8_t chance[SM_KIND_COUNT];
+    uint32_t follow_chance;
+    uint8_t queue[MOST_RECOMMENDATIONS];
+    uint32_t queued;
+} schedule;
+
+static void enable(schedule *plan, uint32_t position)
+{
+    uint8_t row = plan->rows[position];
+    plan->rows[position] = plan->rows[plan->enabled_count];
+    plan->rows[plan->enabled_count++] = row;
+    plan->enabled[row] = true;
+}
+
+/* False if every allowed kind is enabled already. */
+static bool widen_swarm(schedule *plan)
+{
+    if (plan->enabled_count == plan->allowed_count)
+        return false;
+    enable(plan, sm_between(plan->proposer, plan->enabled_count, plan->allowed_count - 1));
+    return true;
+}
+
+static void draw_swarm(schedule *plan, const sm_fuzz_options *options)
+{
+    sm_proposer *p = plan->proposer;
+    bool restricted = memchr(options->only, true, sizeof options->only);
+    for (uint32_t row = 0; row < SM_KIND_COUNT; row++) {
+        const sm_kind *kind = &sm_kinds[row];
+        if ((restricted && !options->only[row]) ||
+            (options->classic && kind->number >= SM_FIRST_OWN_KIND))
+            continue;
+        plan->chance[row] = (uint8_t)sm_between(p, kind->least_chance, kind->most_chance);
+        plan->rows[plan->allowed_count++] = (uint8_t)row;
+        /* Someone who names kinds wants to see each of them. */
+        if (restricted || sm_chance(p, kind->does->staple ? STAPLE_SWARM_CHANCE : SWARM_CHANCE))
+            enable(plan, plan->allowed_count - 1);
+    }
+    if (!plan->enabled_count)
+        widen_swarm(plan);
+    plan->follow_chance = sm_between(p, 40, 80);
+}
+
+static uint32_t next_row(schedule *plan)
+{
+    if (!plan->queued || sm_chance(plan->proposer, 50))
+        return plan->rows[sm_below(plan->proposer, plan->enabled_count)];
+    uint32_t row = plan->queue[0];
+    memmove(plan->queue, plan->queue + 1, --plan->queued);
+    return row;
+}
+
+static void recommend(schedule *plan, const sm_kind *kind)
+{
+    for (const uint16_t *next = kind->does->next; *next && plan->queued < MOST_RECOMMENDATIONS;
+         next++) {
+        ptrdiff_t row = sm_kind_numbered(*next) - sm_kinds;
+        if (plan->enabled[row] && sm_chance(plan->proposer, plan->follow_chance))
+            plan->queue[plan->queued++] = (uint8_t)row;
+    }
+}
+
+/* Whether it changed anything. */
+static bool run_pass(schedule *plan, uint32_t row)
+{
+    sm_proposer *p = plan->proposer;
+    uint32_t before = p->steps_left;
+    for (uint32_t attempts = 1 + (uint32_t)plan->chance[row] * FULL_BURST / 100; attempts && p->steps_left;
+         attempts--)
+        sm_attempt(p, &sm_kinds[row]);
+    if (p->steps_left == before)
+        return false;
+    recommend(plan, &sm_kinds[row]);
+    return true;
+}
+
+bool sm_fuzz(sm_fuzzer *fuzzer, const sm_state *start, uint64_t seed, uint32_t steps,
+             const sm_fuzz_options *options, sm_error *error)
+{
+    sm_state_copy(&fuzzer->state, start);
+    sm_recording_clear(&fuzzer->recording);
+    sm_sites sites = fuzzer->proposer.sites;
+    sm_sites_clear(&sites);
+    fuzzer->proposer = (sm_proposer){.state = &fuzzer->state,
+                                     .module = &fuzzer->state.module,
+                                     .facts = &fuzzer->state.facts,
+                                     .random = {seed},
+                                     .sites = sites,
+                                     .recording = &fuzzer->recording,
+                                     .steps_left = steps,
+                                     .inspector = options->inspector,
+                                     .error = error};
+
+    schedule plan = {.proposer = &fuzzer->proposer};
+    draw_swarm(&plan, options);
+    for (uint32_t idle = 0;
+         plan.enabled_count && fuzzer->proposer.steps_left && idle < EXHAUSTION;) {
+        idle = run_pass(&plan, next_row(&plan)) ? 0 : idle + 1;
+        if (idle == STALL && widen_swarm(&plan))
+            idle = 0;
+    }
+    return !fuzzer->proposer.failed;
+}
+
+void sm_fuzzer_free(sm_fuzzer *fuzzer)
+{
+    sm_state_free(&fuzzer->state);
+    sm_vector_free(&fuzzer->recording.bytes);
+    sm_sites_free(&fuzzer->proposer.sites);
+}

@@ -1,0 +1,57 @@
+#include "engine/replay.h"
+
+void sm_steps_of(const sm_sequence *sequence, bool may_be_unsound, sm_steps *steps)
+{
+    steps->count = 0;
+    for (uint32_t i = 0; i < sequence->count; i++)
+        sm_vector_push(steps,
+                       (sm_step){.entry = sequence->entries[i], .may_be_unsound = may_be_unsound});
+}
+
+static sm_id first_overflow_id(sm_module *m, const sm_steps *steps)
+{
+    sm_id first = m->bound;
+    for (uint32_t i = 0; i < steps->count; i++) {
+        sm_id highest = sm_highest_fresh_id(&m->scratch, steps->items[i].entry);
+        /* An entry with an impossible id never applies, and should not spoil the others. */
+        if (highest < SM_MAX_BOUND)
+            first = SM_MAX(first, highest + 1);
+        sm_arena_reset(&m->scratch);
+    }
+    return first;
+}
+
+bool sm_replay(sm_state *s, sm_steps *steps, uint32_t range, sm_inspector inspector,
+               sm_error *error)
+{
+    s->next_overflow_id = first_overflow_id(&s->module, steps);
+    for (uint32_t i = 0; i < steps->count; i++) {
+        sm_step *step = &steps->items[i];
+        sm_arena_reset(&s->module.scratch);
+        step->verdict = i < range ? sm_check_entry(s, step->entry)
+                                  : (sm_verdict){SM_INAPPLICABLE, "it is past the range"};
+        sm_answer answer = step->verdict.answer;
+        step->applied = answer == SM_FINE || (answer == SM_UNSOUND && step->may_be_unsound);
+        if (!step->applied)
+            continue;
+        sm_apply_entry(s, step->entry, answer);
+        if (!sm_inspect(inspector, s, step->entry, answer, i + 1, error))
+            return false;
+    }
+    return true;
+}
+
+void sm_keep_applied(sm_steps *steps)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < steps->count; i++)
+        if (steps->items[i].applied)
+            steps->items[kept++] = steps->items[i];
+    steps->count = kept;
+}
+
+void sm_record_steps(const sm_steps *steps, sm_recording *recording)
+{
+    for (uint32_t i = 0; i < steps->count; i++)
+        sm_record_entry(recording, steps->items[i].entry);
+}

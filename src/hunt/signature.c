@@ -1,0 +1,159 @@
+#include "hunt/signature.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const char *start, *end;
+} span;
+
+static span line_around(const char *text, const char *at)
+{
+    span line = {at, at + strcspn(at, "\r\n")};
+    while (line.start > text && line.start[-1] != '\n')
+        line.start--;
+    return line;
+}
+
+static const char *find_in(span line, const char *needle)
+{
+    return memmem(line.start, (size_t)(line.end - line.start), needle, strlen(needle));
+}
+
+/* Past the last thing in the line that only says where the trouble is. */
+static span without_location(span line, const char *folder)
+{
+    const char *path = find_in(line, folder);
+    if (path && path - line.start <= (ptrdiff_t)strlen("error: ")) {
+        line.start = path + strlen(folder);
+        line.start += strcspn(line.start, " \r\n");
+    }
+    static const char *const labels[] = {"error:", "ERROR:", "line "};
+    for (size_t i = 0; i < SM_COUNT_OF(labels); i++) {
+        line.start += strspn(line.start, " \t");
+        if (sm_starts_with(line.start, labels[i]))
+            line.start += strlen(labels[i]);
+    }
+    size_t digits = strspn(line.start, "0123456789");
+    if (digits && line.start[digits] == ':')
+        line.start += digits + 1;
+    line.start += strspn(line.start, " \t");
+    return line;
+}
+
+static bool is_word_character(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+static const char *word_end(const char *at, span line)
+{
+    while (at < line.end && is_word_character(*at))
+        at++;
+    return at;
+}
+
+/* The end of the part that starts at `at` and varies from case to case, or NULL if none does. */
+static const char *varying_part(const char *at, span line, const char *folder)
+{
+    if (sm_starts_with(at, folder))
+        return at + strlen(folder);
+    if (at > line.start && is_word_character(at[-1]))
+        return NULL;
+    const char *closing =
+        *at == '\'' || *at == '"' ? memchr(at + 1, *at, (size_t)(line.end - at - 1)) : NULL;
+    if (closing)
+        return closing + 1;
+    if (*at == '%' || sm_starts_with(at, "OpType"))
+        return word_end(at + 1, line);
+    if (!isdigit((unsigned char)at[*at == '_']))
+        return NULL;
+    /* The validator writes an id as 12[%name]. */
+    const char *end = word_end(at, line);
+    const char *bracket = *end == '[' ? memchr(end, ']', (size_t)(line.end - end)) : NULL;
+    return bracket ? bracket + 1 : end;
+}
+
+static void add_generalised(sm_text *text, sm_text *pattern, span line, const char *folder)
+{
+    for (const char *at = line.start; at < line.end;) {
+        const char *end = varying_part(at, line, folder);
+        if (end || !isprint((unsigned char)*at)) {
+            if (!sm_ends_with(sm_text_string(pattern), ".*")) {
+                sm_text_add(text, "_");
+                sm_text_add(pattern, ".*");
+            }
+            at = end ? end : at + 1;
+            continue;
+        }
+        if (strchr("\\.[^$*+?(){|", *at))
+            sm_text_add(pattern, "\\");
+        sm_text_append(pattern, at, 1);
+        sm_text_append(text, at++, 1);
+    }
+}
+
+/* In "program: file:line: type scope::function(parameters): Assertion `...' failed." */
+static span asserting_function(span line, const char *assertion)
+{
+    const char *end = memchr(line.start, '(', (size_t)(assertion - line.start));
+    if (!end)
+        end = assertion - line.start >= 2 ? assertion - 2 : assertion;
+    const char *start = end;
+    while (start > line.start && is_word_character(start[-1]))
+        start--;
+    return (span){start, end};
+}
+
+static const char *find_first(const char *output, const char *const *needles)
+{
+    const char *found = NULL;
+    for (; !found && *needles; needles++)
+        found = strcasestr(output, *needles);
+    return found;
+}
+
+static void describe(sm_text *text, sm_text *pattern, const sm_outcome *outcome, const char *folder)
+{
+    static const char *const last_words[] = {"SUMMARY: ", "what():", NULL};
+    static const char *const complaints[] = {"error:", "exception", "error", NULL};
+    const char *output = sm_text_string(&outcome->output);
+    const char *at = strstr(output, "Assertion ");
+    if (at) {
+        span line = line_around(output, at), function = asserting_function(line, at);
+        sm_text_format(text, "%.*s: ", (int)(function.end - function.start), function.start);
+        add_generalised(text, pattern, (span){at, line.end}, folder);
+    } else if ((at = find_first(output, last_words))) {
+        add_generalised(text, pattern, (span){at, line_around(output, at).end}, folder);
+    } else if (outcome->ending == SM_SIGNALLED) {
+        sm_text_format(text, "signal %d (%s)", outcome->status, strsignal(outcome->status));
+    } else {
+        at = find_first(output, complaints);
+        at = at ? at : output + strspn(output, " \t\r\n");
+        add_generalised(text, pattern, without_location(line_around(output, at), folder), folder);
+    }
+    if (!text->count)
+        sm_text_format(text, "exit status %d", outcome->status);
+}
+
+/* A cut must not leave half of an escape, and blanks at the end mean nothing. */
+static void copy_trimmed(char *to, size_t size, const sm_text *from)
+{
+    size_t length = SM_MIN(from->count, size - 1);
+    while (length && (from->items[length - 1] == ' ' || from->items[length - 1] == '\\'))
+        length--;
+    snprintf(to, size, "%.*s", (int)length, sm_text_string(from));
+}
+
+sm_signature sm_signature_of(const sm_outcome *outcome, const char *folder)
+{
+    sm_text text = {0}, pattern = {0};
+    describe(&text, &pattern, outcome, folder);
+    sm_signature signature;
+    copy_trimmed(signature.text, sizeof signature.text, &text);
+    copy_trimmed(signature.pattern, sizeof signature.pattern, &pattern);
+    sm_vector_free(&text);
+    sm_vector_free(&pattern);
+    return signature;
+}

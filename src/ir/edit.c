@@ -1,0 +1,347 @@
+#include "ir/edit.h"
+
+#include <assert.h>
+#include <string.h>
+
+#include "ir/declarations.h"
+#include "ir/operands.h"
+#include "ir/types.h"
+
+enum {
+    APPEND_GAP = 1 << 14
+};
+
+/* Uses */
+
+static uint32_t *list_head(sm_module *m, const sm_inst *user, sm_id id)
+{
+    sm_vector_cover(&m->ids, id);
+    return sm_is_note(user->op) ? &m->ids.items[id].first_note : &m->ids.items[id].first_use;
+}
+
+static void link_use(sm_module *m, const sm_inst *user, uint32_t at)
+{
+    sm_slot *slots = m->slots.items;
+    slots[at].user = user->self;
+    if (slots[at].role < SM_ROLE_ID)
+        return;
+    assert(m->words.items[at] < SM_MAX_BOUND);
+    uint32_t *head = list_head(m, user, m->words.items[at]);
+    slots[at].prev = 0;
+    slots[at].next = *head;
+    if (*head)
+        slots[*head].prev = at;
+    *head = at;
+}
+
+static void unlink_use(sm_module *m, const sm_inst *user, uint32_t at)
+{
+    sm_slot *slots = m->slots.items;
+    if (slots[at].role < SM_ROLE_ID)
+        return;
+    if (slots[at].prev)
+        slots[slots[at].prev].next = slots[at].next;
+    else
+        *list_head(m, user, m->words.items[at]) = slots[at].next;
+    if (slots[at].next)
+        slots[slots[at].next].prev = slots[at].prev;
+}
+
+static void link_uses(sm_module *m, const sm_inst *inst)
+{
+    for (uint32_t at = inst->args - 1; at < inst->args + inst->arg_count; at++)
+        link_use(m, inst, at);
+}
+
+static void unlink_uses(sm_module *m, const sm_inst *inst)
+{
+    for (uint32_t at = inst->args - 1; at < inst->args + inst->arg_count; at++)
+        unlink_use(m, inst, at);
+}
+
+/* Gives `inst` new slots, unlinked, that hold its type and `operands`, with `extra` to spare. */
+static void allocate_args(sm_module *m, sm_inst *inst, sm_operands operands, uint32_t extra)
+{
+    uint32_t count = operands.count + extra;
+    assert(count <= SM_MAX_ARGS + 2);
+    size_t end = (size_t)m->words.count + 1 + count;
+    if (end > m->words.capacity && operands.count) {
+        /* The operands may lie in the very array that is about to move. */
+        size_t size = operands.count * sizeof(uint32_t);
+        operands.words = memcpy(sm_arena_allocate(&m->scratch, size), operands.words, size);
+    }
+    sm_vector_reserve(&m->words, end);
+    sm_vector_reserve(&m->slots, end);
+    inst->args = m->words.count + 1;
+    inst->arg_count = (uint16_t)count;
+    m->words.count = m->slots.count = (uint32_t)end;
+
+    m->words.items[inst->args - 1] = inst->type;
+    m->slots.items[inst->args - 1] = (sm_slot){.role = inst->type ? SM_ROLE_ID : SM_ROLE_LITERAL};
+    for (uint32_t i = 0; i < count; i++) {
+        m->words.items[inst->args + i] = i < operands.count ? operands.words[i] : 0;
+        m->slots.items[inst->args + i] = (sm_slot){0};
+    }
+}
+
+static void classify_args(sm_module *m, const sm_inst *inst)
+{
+    sm_classify_operands(m, inst->op, sm_args(m, inst), inst->arg_count,
+                         m->slots.items + inst->args);
+}
+
+/* The tree */
+
+static void renumber(sm_module *m, const sm_inst *parent)
+{
+    uint32_t count = 0;
+    sm_for_children(child, m, parent)
+        count++;
+    uint32_t gap = UINT32_MAX / 2 / (count + 1), order = 0;
+    sm_for_children(child, m, parent)
+        child->order = order += gap;
+}
+
+static void link_in_tree(sm_module *m, sm_inst *inst, sm_place place)
+{
+    inst->parent = place.parent;
+    if (place.parent == SM_MARKERS)
+        return;
+    sm_inst *parent = sm_at(m, place.parent), *next = sm_maybe_at(m, place.before);
+    sm_inst *prev = sm_maybe_at(m, next ? next->prev : parent->last);
+    inst->prev = prev ? prev->self : 0;
+    inst->next = place.before;
+    *(prev ? &prev->next : &parent->first) = inst->self;
+    *(next ? &next->prev : &parent->last) = inst->self;
+
+    uint32_t low = prev ? prev->order : 0;
+    uint32_t gap = next ? (next->order - low) / 2 : SM_MIN(APPEND_GAP, (UINT32_MAX - low) / 2);
+    inst->order = low + gap;
+    if (!gap)
+        renumber(m, parent);
+}
+
+static void unlink_from_tree(sm_module *m, sm_inst *inst)
+{
+    if (inst->parent != SM_MARKERS) {
+        sm_inst *parent = sm_at(m, inst->parent);
+        *(inst->prev ? &sm_at(m, inst->prev)->next : &parent->first) = inst->next;
+        *(inst->next ? &sm_at(m, inst->next)->prev : &parent->last) = inst->prev;
+        inst->prev = inst->next = 0;
+    }
+    inst->parent = 0;
+}
+
+/* What follows from an instruction */
+
+static bool shapes_flow(uint32_t op)
+{
+    return op == SpvOpLabel || sm_is_merge(op) || sm_is_terminator(op);
+}
+
+static void forget_flow(sm_module *m, const sm_inst *inst)
+{
+    const sm_inst *function = sm_function_of(m, inst);
+    if (function)
+        m->functions.items[function->info].flow_known = false;
+}
+
+static void forget_analyses(sm_module *m, const sm_inst *inst)
+{
+    if (shapes_flow(inst->op))
+        forget_flow(m, inst);
+    else if (inst->op == SpvOpFunctionCall || inst->op == SpvOpFunction)
+        m->calls_known = false;
+    else if (inst->parent == SM_CAPABILITIES ||
+             (inst->parent == SM_ANNOTATIONS && !sm_type_of(m, sm_arg(m, inst, 0))))
+        m->types_known = false;
+}
+
+/* Called as a pair around any change to an instruction that is in the tree. */
+static void before_change(sm_module *m, sm_inst *inst)
+{
+    forget_analyses(m, inst);
+    unlink_uses(m, inst);
+    if (sm_is_indexed(inst))
+        sm_unindex_declaration(m, inst);
+}
+
+static void after_change(sm_module *m, sm_inst *inst)
+{
+    forget_analyses(m, inst);
+    link_uses(m, inst);
+    if (sm_is_indexed(inst))
+        sm_index_declaration(m, inst);
+}
+
+static void add_info(sm_module *m, sm_inst *inst)
+{
+    if (inst->op == SpvOpLabel) {
+        inst->info = m->blocks.count;
+        sm_vector_push(&m->blocks, (sm_block_info){0});
+    } else if (inst->op == SpvOpFunction) {
+        inst->info = m->functions.count;
+        sm_vector_push(&m->functions, (sm_function_info){0});
+    } else if (inst->op == SpvOpExtInstImport) {
+        inst->info = sm_ext_set_named(sm_string_arg(m, inst, 0));
+    } else if (inst->op == SpvOpEntryPoint) {
+        m->calls_known = false;
+    } else if (sm_declares_type(inst)) {
+        sm_add_type_info(m, inst);
+    }
+}
+
+static sm_inst *create(sm_module *m, uint32_t op, sm_id type, sm_id id, sm_operands operands)
+{
+    sm_inst *inst = sm_allocate_inst(m);
+    inst->op = (uint16_t)op;
+    inst->type = type;
+    sm_set_result_id(m, inst, id);
+    allocate_args(m, inst, operands, 0);
+    return inst;
+}
+
+static sm_inst *settle(sm_module *m, sm_inst *inst, sm_place place)
+{
+    link_in_tree(m, inst, place);
+    add_info(m, inst);
+    after_change(m, inst);
+    return inst;
+}
+
+/* The primitives */
+
+sm_inst *sm_insert(sm_module *m, sm_place place, uint32_t op, sm_id type, sm_id id,
+                   sm_operands operands)
+{
+    sm_inst *inst = create(m, op, type, id, operands);
+    classify_args(m, inst);
+    return settle(m, inst, place);
+}
+
+sm_inst *sm_insert_copy(sm_module *m, sm_place place, const sm_inst *original, sm_id id)
+{
+    sm_inst *copy = create(m, original->op, original->type, id,
+                           (sm_operands){sm_args(m, original), original->arg_count});
+    memcpy(m->slots.items + copy->args, m->slots.items + original->args,
+           original->arg_count * sizeof(sm_slot));
+    copy->line = original->line;
+    return settle(m, copy, place);
+}
+
+void sm_move(sm_module *m, sm_inst *inst, sm_place place)
+{
+    if (place.before == inst->self)
+        return;
+    bool carries_calls = inst->op == SpvOpFunctionCall || inst->op == SpvOpLabel;
+    const sm_inst *old_function = carries_calls ? sm_function_of(m, inst) : NULL;
+    if (shapes_flow(inst->op))
+        forget_flow(m, inst);
+    unlink_from_tree(m, inst);
+    link_in_tree(m, inst, place);
+    if (shapes_flow(inst->op))
+        forget_flow(m, inst);
+    if (carries_calls && sm_function_of(m, inst) != old_function)
+        m->calls_known = false;
+}
+
+/* Recursion is as deep as the tree: function, block, instruction, marker. */
+void sm_remove(sm_module *m, sm_inst *inst)
+{
+    while (inst->first)
+        sm_remove(m, sm_at(m, inst->first));
+    sm_take_line(m, inst, NULL);
+    if (inst->op == SpvOpEntryPoint)
+        m->calls_known = false;
+    before_change(m, inst);
+    unlink_from_tree(m, inst);
+    if (inst->id)
+        m->ids.items[inst->id].definition = 0;
+}
+
+void sm_set_arg(sm_module *m, sm_inst *inst, uint32_t index, uint32_t word)
+{
+    assert(index < inst->arg_count);
+    uint32_t at = inst->args + index;
+    /* A condition, selector, returned value or argument is no concern of the analyses. */
+    bool is_plain_value = inst->op == SpvOpFunctionCall
+                              ? index > 0
+                              : index == 0 && inst->op != SpvOpBranch && sm_is_terminator(inst->op);
+    if (!is_plain_value)
+        forget_analyses(m, inst);
+    if (sm_declares_type(inst))
+        m->types_known = false;
+    if (inst->op == SpvOpEntryPoint)
+        m->calls_known = false;
+    if (sm_is_indexed(inst))
+        sm_unindex_declaration(m, inst);
+    unlink_use(m, inst, at);
+    m->words.items[at] = word;
+    link_use(m, inst, at);
+    if (sm_is_indexed(inst))
+        sm_index_declaration(m, inst);
+}
+
+void sm_append_args(sm_module *m, sm_inst *inst, sm_operands added)
+{
+    uint32_t old_args = inst->args, old_count = inst->arg_count;
+    before_change(m, inst);
+    allocate_args(m, inst, (sm_operands){sm_args(m, inst), old_count}, added.count);
+    memcpy(m->words.items + inst->args + old_count, added.words, added.count * sizeof(uint32_t));
+    for (uint32_t i = 0; i < old_count; i++)
+        m->slots.items[inst->args + i].marked = m->slots.items[old_args + i].marked;
+    classify_args(m, inst);
+    after_change(m, inst);
+    if (sm_declares_type(inst))
+        m->types_known = false;
+}
+
+void sm_rewrite(sm_module *m, sm_inst *inst, uint32_t op, sm_operands operands)
+{
+    assert(!sm_declares_type(inst) && inst->op != SpvOpLabel && inst->op != SpvOpFunction);
+    before_change(m, inst);
+    inst->op = (uint16_t)op;
+    allocate_args(m, inst, operands, 0);
+    classify_args(m, inst);
+    after_change(m, inst);
+}
+
+void sm_set_result_id(sm_module *m, sm_inst *inst, sm_id id)
+{
+    if (inst->id)
+        m->ids.items[inst->id].definition = 0;
+    inst->id = id;
+    if (!id)
+        return;
+    assert(!sm_def(m, id));
+    sm_raise_bound(m, id);
+    sm_vector_cover(&m->ids, id);
+    m->ids.items[id].definition = inst->self;
+}
+
+void sm_take_line(sm_module *m, sm_inst *inst, sm_inst *source)
+{
+    for (sm_inst *marker = sm_maybe_at(m, inst->markers); marker; marker = sm_next(m, marker))
+        sm_remove(m, marker);
+    inst->markers = source ? source->markers : 0;
+    inst->line = source ? source->line : 0;
+    if (source)
+        source->markers = 0;
+}
+
+void sm_raise_bound(sm_module *m, sm_id id)
+{
+    assert(id < SM_MAX_BOUND);
+    m->bound = SM_MAX(m->bound, id + 1);
+}
+
+void sm_replace_mentions(sm_module *m, sm_id old, sm_id replacement)
+{
+    if (old == replacement)
+        return;
+    sm_for_uses(use, m, old)
+        if (use.index != SM_RESULT_TYPE)
+            sm_set_arg(m, use.user, use.index, replacement);
+    sm_for_notes(note, m, old)
+        sm_set_arg(m, note.user, note.index, replacement);
+}

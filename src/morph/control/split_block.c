@@ -1,0 +1,66 @@
+#include "analysis/flow.h"
+#include "analysis/flow_edit.h"
+#include "ir/operands.h"
+#include "morph/define.h"
+
+typedef Sm__SplitBlock entry;
+
+static bool uses_earlier_sampled_image(const sm_module *m, const sm_inst *user,
+                                       const sm_inst *first)
+{
+    for (uint32_t i = 0; i < user->arg_count; i++) {
+        const sm_inst *image =
+            sm_arg_is_id(m, user, i) ? sm_def_as(m, sm_arg(m, user, i), SpvOpSampledImage) : NULL;
+        if (image && image->parent == first->parent && image->order < first->order)
+            return true;
+    }
+    return false;
+}
+
+static bool belongs_in_entry_block(const sm_module *m, const sm_inst *inst)
+{
+    enum {
+        DEBUG_FUNCTION_DEFINITION = 101
+    };
+    return inst->op == SpvOpVariable ||
+           (inst->op == SpvOpExtInst && sm_arg(m, inst, 1) == DEBUG_FUNCTION_DEFINITION &&
+            sm_ext_set_of(m, sm_arg(m, inst, 0)) == SM_SET_SHADER_DEBUG_INFO);
+}
+
+static sm_verdict check(sm_state *s, const entry *t)
+{
+    const sm_module *m = &s->module;
+    const sm_inst *first = sm_resolve(m, t->instruction_to_split_before);
+    SM_NEED(first, "there is no such instruction");
+    SM_NEED(!sm_loop_merge_of(m, sm_at(m, first->parent)), "the block is a loop header");
+    SM_NEED(sm_can_insert_before(m, first) || (first->op == SpvOpPhi && first->arg_count == 2),
+            "a block cannot begin with that instruction");
+    bool leaves_entry_block = false;
+    for (const sm_inst *inst = first; inst; inst = sm_next(m, inst)) {
+        SM_NEED(!uses_earlier_sampled_image(m, inst, first),
+                "it would part an OpSampledImage from its use");
+        leaves_entry_block |= belongs_in_entry_block(m, inst);
+    }
+
+    SM_UNSOUND_IF(leaves_entry_block, "it would move what must stay in the entry block");
+    return SM_ALL_FINE;
+}
+
+static void apply(sm_state *s, const entry *t)
+{
+    sm_module *m = &s->module;
+    sm_inst *first = sm_resolve(m, t->instruction_to_split_before);
+    sm_trust dead = sm_deadness_at(&s->facts, m, first);
+    sm_split_block(m, first, t->fresh_id);
+    sm_add_claim(&s->facts, m, SM_DEAD, t->fresh_id, dead);
+}
+
+static void propose(sm_proposer *p)
+{
+    const sm_inst *inst = sm_pick(p, SM_SITE_INSTRUCTION);
+    if (inst)
+        sm_supply_split(p, inst);
+}
+
+SM_DEFINE_KIND(split_block, .summary = "Splits a block in two", .fresh = {SM_FRESH(fresh_id)},
+               .next = {SM_KIND_add_dead_block, SM_KIND_add_dead_break, SM_KIND_add_dead_continue});

@@ -1,0 +1,22 @@
+/* Rules that several kinds of declaration share. */
+#ifndef SM_MORPH_DECLARE_RULES_H
+#define SM_MORPH_DECLARE_RULES_H
+
+#include "morph/kind.h"
+
+/* A type, and not a function type. */
+bool sm_is_data_type(const sm_module *m, sm_id type);
+
+/* Each of these gives the reason against, or NULL. */
+
+/* Whether spirv-fuzz accepts the type as an array's element or a struct's member. */
+const char *sm_why_not_part(const sm_module *m, sm_id type);
+/* Whether it is also sound there. */
+const char *sm_why_not_sound_part(sm_module *m, sm_id type);
+/* Whether a new Function, Private or Workgroup variable can have this pointer type. */
+const char *sm_why_not_variable_type(sm_module *m, sm_id pointer_type);
+
+/* Records the irrelevance that a new constant or variable asks for. */
+void sm_claim_if(sm_state *s, bool wanted, sm_claim claim, sm_id id);
+
+#endif

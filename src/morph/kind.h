@@ -1,0 +1,96 @@
+/* What a kind of transformation is, and the table of them all. */
+#ifndef SM_MORPH_KIND_H
+#define SM_MORPH_KIND_H
+
+#include "facts/facts.h"
+#include "sequence/sequence.h"
+
+/* All that a transformation reads and changes. A zeroed one may be copied to or freed. */
+typedef struct {
+    sm_module module;
+    sm_facts facts;
+    /* Replay lends ids from here to an entry that lists too few. It is 0 while fuzzing. */
+    sm_id next_overflow_id;
+} sm_state;
+
+void sm_state_copy(sm_state *to, const sm_state *from);
+void sm_state_free(sm_state *state);
+
+typedef enum {
+    SM_INAPPLICABLE, /* spirv-fuzz would skip it */
+    SM_UNSOUND,      /* it would apply it, but the result may be invalid or mean something else */
+    SM_FINE,
+} sm_answer;
+
+typedef struct {
+    sm_answer answer;
+    const char *reason; /* static; NULL when fine */
+} sm_verdict;
+
+/* Where a message holds ids that must be fresh and distinct. */
+typedef struct {
+    enum {
+        SM_NO_MORE_FIELDS,
+        SM_ONE_ID,
+        SM_ID_LIST,
+        SM_MAP_VALUES,
+        SM_PAIR_LIST,
+    } shape;
+    uint16_t offset, count_offset;
+} sm_fresh_field;
+
+typedef struct sm_proposer sm_proposer;
+
+typedef struct {
+    const char *summary;
+    /* Safe on any message and any valid module. Fresh ids have been checked before it is called. */
+    sm_verdict (*check)(sm_state *s, const ProtobufCMessage *message);
+    /* Only after `check` has given fine or unsound. */
+    void (*apply)(sm_state *s, const ProtobufCMessage *message);
+    /* One attempt at one random site. It may first add the declarations and splits that it needs.
+     */
+    void (*propose)(sm_proposer *p);
+    sm_fresh_field fresh[9];
+    uint16_t next[6]; /* the kinds that this one makes work for */
+    bool staple;      /* swarm selection seldom leaves it out */
+} sm_behaviour;
+
+typedef struct {
+    uint32_t number;
+    const char *name;
+    const ProtobufCMessageDescriptor *descriptor;
+    uint8_t least_chance, most_chance;
+    const sm_behaviour *does;
+} sm_kind;
+
+enum {
+#define SM_KIND(number, name, Message, least, most) SM_KIND_##name = (number),
+#include "morph/kinds.def"
+#undef SM_KIND
+};
+
+enum {
+#define SM_KIND(number, name, Message, least, most) SM_ROW_##name,
+#include "morph/kinds.def"
+#undef SM_KIND
+    SM_KIND_COUNT
+};
+
+#define SM_KIND(number, name, Message, least, most) \
+    typedef Sm__##Message sm_##name##_entry;        \
+    extern const sm_behaviour sm_##name##_behaviour;
+#include "morph/kinds.def"
+#undef SM_KIND
+
+/* Numbers from here on are our own; those below are spirv-fuzz's. */
+enum {
+    SM_FIRST_OWN_KIND = 1001
+};
+
+extern const sm_kind sm_kinds[SM_KIND_COUNT];
+
+/* NULL if this build has no such kind. */
+const sm_kind *sm_kind_numbered(uint32_t number);
+const sm_kind *sm_kind_named(const char *name);
+
+#endif

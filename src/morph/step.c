@@ -1,0 +1,91 @@
+#include "morph/step.h"
+
+#include "base/map.h"
+
+static void list_fresh_ids(sm_arena *arena, const ProtobufCMessage *message,
+                           const sm_fresh_field *field, sm_id_list *ids)
+{
+    const void *member = (const char *)message + field->offset;
+    if (field->shape == SM_ONE_ID) {
+        sm_list_push(arena, ids, *(const sm_id *)member);
+        return;
+    }
+    size_t count = *(const size_t *)(const void *)((const char *)message + field->count_offset);
+    for (size_t i = 0; i < count; i++) {
+        if (field->shape == SM_ID_LIST) {
+            sm_list_push(arena, ids, (*(const sm_id *const *)member)[i]);
+            continue;
+        }
+        const Sm__Pair *pair = (*(Sm__Pair *const *const *)member)[i];
+        if (field->shape == SM_PAIR_LIST)
+            sm_list_push(arena, ids, pair->first);
+        sm_list_push(arena, ids, pair->second);
+    }
+}
+
+static sm_id_list fresh_ids_of(sm_arena *arena, const sm_kind *kind,
+                               const ProtobufCMessage *message)
+{
+    sm_id_list ids = {0};
+    for (const sm_fresh_field *field = kind->does->fresh; field->shape; field++)
+        list_fresh_ids(arena, message, field, &ids);
+    return ids;
+}
+
+static sm_verdict check_fresh_ids(sm_state *s, sm_id_list ids)
+{
+    sm_verdict verdict = {SM_FINE, NULL};
+    sm_map seen = {.arena = &s->module.scratch};
+    for (uint32_t i = 0; i < ids.count; i++) {
+        sm_id id = ids.items[i];
+        if (id == 0 || id >= SM_MAX_BOUND)
+            return (sm_verdict){SM_INAPPLICABLE, "a fresh id is 0 or past SPIR-V's limit"};
+        if (sm_def(&s->module, id) || (ids.count > 1 && !sm_map_add(&seen, id)))
+            return (sm_verdict){SM_INAPPLICABLE, "an id is not fresh"};
+        if (id < s->module.bound &&
+            (sm_has_facts_about(&s->facts, id) || sm_is_mentioned(&s->module, id)))
+            verdict = (sm_verdict){SM_UNSOUND, "a reused id would inherit what was said of it"};
+    }
+    return verdict;
+}
+
+sm_verdict sm_check_entry(sm_state *s, sm_entry entry)
+{
+    const sm_kind *kind = sm_kind_numbered(entry.kind);
+    if (!kind)
+        return (sm_verdict){SM_INAPPLICABLE, "this build cannot apply that kind"};
+    sm_verdict of_ids = check_fresh_ids(s, fresh_ids_of(&s->module.scratch, kind, entry.message));
+    if (of_ids.answer == SM_INAPPLICABLE)
+        return of_ids;
+    sm_verdict own = kind->does->check(s, entry.message);
+    return own.answer == SM_FINE ? of_ids : own;
+}
+
+void sm_apply_entry(sm_state *s, sm_entry entry, sm_answer answer)
+{
+    s->facts.distrust_new_facts = answer != SM_FINE;
+    sm_kind_numbered(entry.kind)->does->apply(s, entry.message);
+    s->facts.distrust_new_facts = false;
+}
+
+sm_id sm_highest_fresh_id(sm_arena *scratch, sm_entry entry)
+{
+    const sm_kind *kind = sm_kind_numbered(entry.kind);
+    sm_id_list ids = kind ? fresh_ids_of(scratch, kind, entry.message) : (sm_id_list){0};
+    sm_id highest = 0;
+    for (uint32_t i = 0; i < ids.count; i++)
+        highest = SM_MAX(highest, ids.items[i]);
+    return highest;
+}
+
+bool sm_can_borrow_ids(const sm_state *s, uint32_t count)
+{
+    return !count || (s->next_overflow_id && (uint64_t)s->next_overflow_id + count <= SM_MAX_BOUND);
+}
+
+bool sm_inspect(sm_inspector inspector, sm_state *s, sm_entry entry, sm_answer answer,
+                uint32_t position, sm_error *error)
+{
+    return !inspector.after_step || inspector.after_step(inspector.context, s, answer, error) ||
+           sm_fail_within(error, "after entry %u (%s)", position, sm_kind_name(entry.kind));
+}

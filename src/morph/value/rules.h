@@ -1,0 +1,18 @@
+/* Rules that the kinds which make or replace values share. */
+#ifndef SM_MORPH_VALUE_RULES_H
+#define SM_MORPH_VALUE_RULES_H
+
+#include "morph/kind.h"
+
+/* Records that `copy` holds the bits of `source`, if the root of that is synonym-worthy. The fact
+ * is untrusted if the source is undefined, or if either lies in a struct that may lose precision.
+ */
+void sm_note_copy(sm_state *s, sm_data source, sm_data copy);
+
+/* Why a new instruction cannot move values of this type about, or NULL. */
+const char *sm_why_not_value_type(sm_module *m, sm_id type);
+
+/* Points a use at `result`. If the use is marked, so are the operands of what now feeds it. */
+void sm_feed_use(sm_module *m, sm_use use, const sm_inst *result);
+
+#endif

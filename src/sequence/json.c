@@ -1,0 +1,194 @@
+#include "sequence/json.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include <jansson.h>
+
+typedef struct {
+    char text[64];
+} json_name;
+
+static json_name camel_case(const char *snake_case)
+{
+    json_name name = {""};
+    size_t length = 0;
+    for (const char *c = snake_case; *c && length + 1 < sizeof name.text; c++)
+        if (*c != '_')
+            name.text[length++] = (char)(c > snake_case && c[-1] == '_' ? toupper(*c) : *c);
+    return name;
+}
+
+/* Reading. Recursion is as deep as formats.proto nests, whatever the input. */
+
+static ProtobufCMessage *read_message(sm_arena *arena, const ProtobufCMessageDescriptor *descriptor,
+                                      json_t *json, sm_error *error);
+
+static bool read_number(const json_t *json, uint32_t *number, sm_error *error)
+{
+    double value = json_is_number(json) ? json_number_value(json) : -1;
+    if (json_is_string(json) && isdigit((unsigned char)*json_string_value(json))) {
+        char *end;
+        value = strtod(json_string_value(json), &end);
+        value = *end ? -1 : value;
+    }
+    if (!(value >= 0 && value <= UINT32_MAX) || value != (uint32_t)value)
+        return sm_fail_input(error, "expected a whole number from 0 to 4294967295 (a float or a "
+                                    "negative number is written as its bit pattern)");
+    *number = (uint32_t)value;
+    return true;
+}
+
+static bool read_value(sm_arena *arena, const ProtobufCFieldDescriptor *field, json_t *json,
+                       sm_field_value *value, sm_error *error)
+{
+    if (field->type == PROTOBUF_C_TYPE_MESSAGE)
+        return (value->message = read_message(arena, field->descriptor, json, error)) != NULL;
+    if (field->type == PROTOBUF_C_TYPE_BOOL) {
+        value->number = json_is_true(json);
+        return json_is_boolean(json) || sm_fail_input(error, "expected true or false");
+    }
+    if (field->type == PROTOBUF_C_TYPE_ENUM && json_is_string(json))
+        return sm_enum_value(field, json_string_value(json), &value->number) ||
+               sm_fail_input(error, "unknown value \"%.80s\"", json_string_value(json));
+    return read_number(json, &value->number, error);
+}
+
+static bool read_field(sm_arena *arena, ProtobufCMessage *message,
+                       const ProtobufCFieldDescriptor *field, const char *key, json_t *json,
+                       sm_error *error)
+{
+    sm_field_value value = {.message = NULL};
+    if (!sm_field_is_repeated(field)) {
+        if (!read_value(arena, field, json, &value, error))
+            return sm_fail_within(error, "%s", key);
+        sm_field_set(message, field, 0, value);
+        return true;
+    }
+    if (!json_is_array(json))
+        return sm_fail_input(error, "%s: expected a list in square brackets", key);
+    sm_field_resize(arena, message, field, json_array_size(json));
+    for (size_t i = 0; i < json_array_size(json); i++) {
+        if (!read_value(arena, field, json_array_get(json, i), &value, error))
+            return sm_fail_within(error, "%s[%zu]", key, i);
+        sm_field_set(message, field, i, value);
+    }
+    return true;
+}
+
+static const ProtobufCFieldDescriptor *field_named(const ProtobufCMessageDescriptor *descriptor,
+                                                   const char *key)
+{
+    for (unsigned i = 0; i < descriptor->n_fields; i++) {
+        const char *name = descriptor->fields[i].name;
+        if (*key == *name && (strcmp(key, name) == 0 || strcmp(key, camel_case(name).text) == 0))
+            return &descriptor->fields[i];
+    }
+    return NULL;
+}
+
+static bool read_fields(sm_arena *arena, ProtobufCMessage *message, json_t *json, sm_error *error)
+{
+    if (!json_is_object(json))
+        return sm_fail_input(error, "expected an object in braces");
+    for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at)) {
+        const char *key = json_object_iter_key(at);
+        const ProtobufCFieldDescriptor *field = field_named(message->descriptor, key);
+        if (!field)
+            return sm_fail_input(error, "unknown key \"%.80s\"", key);
+        if (sm_field_is_alternative(field) && json_object_size(json) > 1)
+            return sm_fail_input(error, "an entry must be of exactly one kind");
+        if (strcmp(key, field->name) != 0 && json_object_get(json, field->name))
+            return sm_fail_input(error, "\"%s\" is also given as \"%s\"", key, field->name);
+        json_t *value = json_object_iter_value(at);
+        if (!json_is_null(value) && !read_field(arena, message, field, key, value, error))
+            return false;
+    }
+    return true;
+}
+
+static ProtobufCMessage *read_message(sm_arena *arena, const ProtobufCMessageDescriptor *descriptor,
+                                      json_t *json, sm_error *error)
+{
+    ProtobufCMessage *message = sm_new_message(arena, descriptor);
+    return read_fields(arena, message, json, error) ? message : NULL;
+}
+
+ProtobufCMessage *sm_message_from_json(sm_arena *arena,
+                                       const ProtobufCMessageDescriptor *descriptor,
+                                       const sm_bytes *json, sm_error *error)
+{
+    size_t mark = sm_byte_order_mark_size(json->items, json->count);
+    json_error_t problem;
+    json_t *root = json_loadb((const char *)json->items + mark, json->count - mark,
+                              JSON_REJECT_DUPLICATES, &problem);
+    if (!root) {
+        sm_error_set(error, SM_ERROR_INPUT, "line %d, column %d: not UTF-8 JSON: %s", problem.line,
+                     problem.column, problem.text);
+        return NULL;
+    }
+    ProtobufCMessage *message = read_message(arena, descriptor, root, error);
+    json_decref(root);
+    return message;
+}
+
+/* Writing */
+
+static void write_message(sm_text *json, const ProtobufCMessage *message, int depth);
+
+static void start_line(sm_text *json, bool first, int depth)
+{
+    sm_text_format(json, "%s\n%*s", first ? "" : ",", depth, "");
+}
+
+static void write_value(sm_text *json, const ProtobufCFieldDescriptor *field, sm_field_value value,
+                        int depth)
+{
+    if (field->type == PROTOBUF_C_TYPE_MESSAGE)
+        write_message(json, value.message, depth);
+    else if (field->type == PROTOBUF_C_TYPE_BOOL)
+        sm_text_add(json, value.number ? "true" : "false");
+    else if (field->type == PROTOBUF_C_TYPE_ENUM && sm_enum_name(field, value.number))
+        sm_text_format(json, "\"%s\"", sm_enum_name(field, value.number));
+    else
+        sm_text_format(json, "%u", value.number);
+}
+
+static void write_field(sm_text *json, const ProtobufCMessage *message,
+                        const ProtobufCFieldDescriptor *field, int depth)
+{
+    sm_text_format(json, "\"%s\": ", camel_case(field->name).text);
+    if (!sm_field_is_repeated(field)) {
+        write_value(json, field, sm_field_get(message, field, 0), depth);
+        return;
+    }
+    sm_text_add(json, "[");
+    for (size_t i = 0; i < sm_field_count(message, field); i++) {
+        start_line(json, i == 0, depth + 1);
+        write_value(json, field, sm_field_get(message, field, i), depth + 1);
+    }
+    start_line(json, true, depth);
+    sm_text_add(json, "]");
+}
+
+static void write_message(sm_text *json, const ProtobufCMessage *message, int depth)
+{
+    bool empty = true;
+    sm_text_add(json, "{");
+    for (unsigned i = 0; i < message->descriptor->n_fields; i++) {
+        if (!sm_field_count(message, &message->descriptor->fields[i]))
+            continue;
+        start_line(json, empty, depth + 1);
+        write_field(json, message, &message->descriptor->fields[i], depth + 1);
+        empty = false;
+    }
+    if (!empty)
+        start_line(json, true, depth);
+    sm_text_add(json, "}");
+}
+
+void sm_message_to_json(const ProtobufCMessage *message, sm_text *json)
+{
+    write_message(json, message, 0);
+    sm_text_add(json, "\n");
+}

@@ -1,0 +1,17 @@
+/* The proto3 JSON form of any message in formats.proto. */
+#ifndef SM_SEQUENCE_JSON_H
+#define SM_SEQUENCE_JSON_H
+
+#include "base/error.h"
+#include "base/text.h"
+#include "sequence/message.h"
+
+/* Takes camelCase or snake_case keys and plain or quoted numbers. An unknown key is an error. */
+ProtobufCMessage *sm_message_from_json(sm_arena *arena,
+                                       const ProtobufCMessageDescriptor *descriptor,
+                                       const sm_bytes *json, sm_error *error);
+
+/* Appends it in spirv-fuzz's layout. */
+void sm_message_to_json(const ProtobufCMessage *message, sm_text *json);
+
+#endif

@@ -1,0 +1,94 @@
+#include "sequence/message.h"
+
+#include <string.h>
+
+static size_t value_size(const ProtobufCFieldDescriptor *field)
+{
+    return field->type == PROTOBUF_C_TYPE_MESSAGE ? sizeof(void *) : sizeof(uint32_t);
+}
+
+static void *member_at(const ProtobufCMessage *message, unsigned offset)
+{
+    return (char *)message + offset;
+}
+
+static void *value_at(const ProtobufCMessage *message, const ProtobufCFieldDescriptor *field,
+                      size_t index)
+{
+    void *member = member_at(message, field->offset);
+    return sm_field_is_repeated(field) ? *(char **)member + index * value_size(field) : member;
+}
+
+ProtobufCMessage *sm_new_message(sm_arena *arena, const ProtobufCMessageDescriptor *descriptor)
+{
+    ProtobufCMessage *message = sm_arena_allocate(arena, descriptor->sizeof_message);
+    message->descriptor = descriptor;
+    return message;
+}
+
+size_t sm_field_count(const ProtobufCMessage *message, const ProtobufCFieldDescriptor *field)
+{
+    if (sm_field_is_repeated(field))
+        return *(size_t *)member_at(message, field->quantifier_offset);
+    if (sm_field_is_alternative(field))
+        return *(uint32_t *)member_at(message, field->quantifier_offset) == field->id;
+    sm_field_value value = sm_field_get(message, field, 0);
+    return field->type == PROTOBUF_C_TYPE_MESSAGE ? value.message != NULL : value.number != 0;
+}
+
+sm_field_value sm_field_get(const ProtobufCMessage *message, const ProtobufCFieldDescriptor *field,
+                            size_t index)
+{
+    sm_field_value value = {.message = NULL};
+    memcpy(&value, value_at(message, field, index), value_size(field));
+    return value;
+}
+
+void sm_field_resize(sm_arena *arena, ProtobufCMessage *message,
+                     const ProtobufCFieldDescriptor *field, size_t count)
+{
+    *(void **)member_at(message, field->offset) =
+        sm_arena_allocate(arena, count * value_size(field));
+    *(size_t *)member_at(message, field->quantifier_offset) = count;
+}
+
+void sm_field_set(ProtobufCMessage *message, const ProtobufCFieldDescriptor *field, size_t index,
+                  sm_field_value value)
+{
+    memcpy(value_at(message, field, index), &value, value_size(field));
+    if (sm_field_is_alternative(field))
+        *(uint32_t *)member_at(message, field->quantifier_offset) = field->id;
+}
+
+const char *sm_enum_name(const ProtobufCFieldDescriptor *field, uint32_t value)
+{
+    const ProtobufCEnumValue *found =
+        protobuf_c_enum_descriptor_get_value(field->descriptor, (int)value);
+    return found ? found->name : NULL;
+}
+
+bool sm_enum_value(const ProtobufCFieldDescriptor *field, const char *name, uint32_t *value)
+{
+    const ProtobufCEnumValue *found =
+        protobuf_c_enum_descriptor_get_value_by_name(field->descriptor, name);
+    if (found)
+        *value = (uint32_t)found->value;
+    return found;
+}
+
+static void *allocate_in_arena(void *arena, size_t size)
+{
+    return sm_arena_allocate(arena, size);
+}
+
+static void leave_in_arena(void *arena, void *memory)
+{
+    (void)arena, (void)memory;
+}
+
+ProtobufCMessage *sm_unpack(sm_arena *arena, const ProtobufCMessageDescriptor *descriptor,
+                            const uint8_t *bytes, size_t size)
+{
+    ProtobufCAllocator allocator = {allocate_in_arena, leave_in_arena, arena};
+    return protobuf_c_message_unpack(descriptor, &allocator, size, bytes);
+}

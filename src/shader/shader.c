@@ -1,0 +1,120 @@
+#include "shader/shader.h"
+
+#include <string.h>
+
+#include "analysis/audit.h"
+#include "analysis/calls.h"
+#include "analysis/flow.h"
+#include "base/file.h"
+#include "ir/audit.h"
+#include "ir/binary.h"
+#include "ir/features.h"
+#include "sequence/facts_file.h"
+
+static bool decode(sm_shader *shader, const sm_bytes *bytes, sm_error *error)
+{
+    if (!sm_ends_with(shader->name, ".spvasm") || !bytes->count)
+        return sm_words_from_bytes(bytes->items, bytes->count, &shader->words, error);
+    if (memchr(bytes->items, 0, bytes->count))
+        return sm_fail_input(error, "not assembly: it is binary or UTF-16, not UTF-8 text");
+    return sm_assemble((const char *)bytes->items, bytes->count, &shader->words, error);
+}
+
+static bool validate(sm_shader *shader, sm_error *error)
+{
+    sm_error complaint;
+    if (sm_choose_environment(&shader->words, &shader->environment, &complaint))
+        return true;
+    /* This is how the validator's parser reports a number that it has no name for. */
+    if (sm_starts_with(complaint.message, "Invalid ") && strstr(complaint.message, ": "))
+        return sm_fail_input(error,
+                             "%.1000s; if the module is sound, it is newer than this build's "
+                             "validator (SPIRV-Tools %s), so rebuild with a newer one",
+                             complaint.message, sm_spirv_tools_version());
+    return sm_fail_input(error, "invalid SPIR-V: %.2000s", complaint.message);
+}
+
+/* Every variant starts as a copy, so what is worked out here is worked out once. */
+static void analyse(sm_module *m)
+{
+    sm_type_summary(m, 0);
+    sm_compute_calls(m);
+    sm_for_children(function, m, sm_at(m, SM_FUNCTIONS))
+        if (function->op == SpvOpFunction && sm_entry_block(m, function))
+            sm_compute_flow(m, function);
+    sm_arena_free(&m->scratch);
+}
+
+static bool read_module(sm_shader *shader, const sm_bytes *bytes, sm_error *error)
+{
+    sm_module *m = &shader->state.module;
+    if (!decode(shader, bytes, error) || !sm_module_read(m, &shader->words, error))
+        return false;
+    if (sm_has_capability(m, SpvCapabilityKernel))
+        return sm_fail_input(error, "an OpenCL kernel; only shaders are supported");
+    if (!validate(shader, error))
+        return false;
+    analyse(m);
+    return true;
+}
+
+bool sm_shader_parse(sm_shader *shader, const char *name, const sm_bytes *module,
+                     const sm_bytes *facts_json, sm_warnings warnings, sm_error *error)
+{
+    shader->name = sm_arena_format(&shader->arena, "%s", name);
+    if (!read_module(shader, module, error))
+        return sm_fail_within(error, "%s", name);
+    if (!facts_json)
+        return true;
+
+    const char *facts_name = sm_with_extension(&shader->arena, name, ".facts");
+    const Sm__FactSequence *stated = sm_parse_facts(&shader->arena, facts_json, facts_name, error);
+    if (!stated)
+        return false;
+    sm_vector_copy(&shader->facts_json, facts_json);
+    sm_assume_facts(&shader->state.facts, &shader->state.module, stated, facts_name, warnings);
+    return true;
+}
+
+bool sm_shader_load(sm_shader *shader, const char *path, sm_warnings warnings, sm_error *error)
+{
+    bool piped = strcmp(path, "-") == 0;
+    const char *facts_path = sm_with_extension(&shader->arena, path, ".facts");
+    bool has_facts = !piped && sm_file_exists(facts_path);
+    sm_bytes module = {0}, facts = {0};
+    bool ok = sm_read_file(path, &module, error) &&
+              (!has_facts || sm_read_file(facts_path, &facts, error)) &&
+              sm_shader_parse(shader, piped ? "standard input" : path, &module,
+                              has_facts ? &facts : NULL, warnings, error);
+    sm_vector_free(&module);
+    sm_vector_free(&facts);
+    return ok;
+}
+
+void sm_shader_free(sm_shader *shader)
+{
+    sm_vector_free(&shader->words);
+    sm_vector_free(&shader->facts_json);
+    sm_state_free(&shader->state);
+    sm_arena_free(&shader->arena);
+}
+
+static bool audit_step(void *context, sm_state *s, sm_answer answer, sm_error *error)
+{
+    sm_auditor *auditor = context;
+    auditor->saw_unsound_step |= answer != SM_FINE;
+    if (auditor->saw_unsound_step)
+        return true;
+    if (!sm_audit_module(&s->module, error) || !sm_audit_analyses(&s->module, error))
+        return false;
+    sm_words words = {0};
+    sm_module_write(&s->module, &words);
+    bool valid = sm_validate(&words, auditor->environment, error);
+    sm_vector_free(&words);
+    return valid || sm_fail_within(error, "the module is invalid");
+}
+
+sm_inspector sm_audit_with(sm_auditor *auditor)
+{
+    return (sm_inspector){audit_step, auditor};
+}
