@@ -138,6 +138,12 @@ static bool is_free_image_operand(const sm_module *m, const sm_inst *user, uint3
     return !(sm_arg(m, user, index) & ~free_bits);
 }
 
+static bool reads_input_attachment(const sm_module *m, const sm_inst *inst)
+{
+    const sm_inst *image = sm_def_as(m, sm_type_of(m, sm_arg(m, inst, 0)), SpvOpTypeImage);
+    return inst->op == SpvOpImageRead && image && sm_arg(m, image, 1) == SpvDimSubpassData;
+}
+
 const char *sm_why_operand_is_fixed(sm_module *m, const sm_inst *user, uint32_t index)
 {
     sm_role role = sm_arg_role(m, user, index);
@@ -145,6 +151,7 @@ const char *sm_why_operand_is_fixed(sm_module *m, const sm_inst *user, uint32_t 
         return "the instruction has rules of its own for its operands";
     if (role == SM_ROLE_CONSTANT_ID || user->op == SpvOpVariable ||
         (user->op == SpvOpImageGather && index == 2) ||
+        (index == 1 && reads_input_attachment(m, user)) ||
         (role == SM_ROLE_PARAMETER_ID && !is_free_image_operand(m, user, index)))
         return "the operand must be a constant";
 

@@ -44,7 +44,10 @@ static bool review(sm_invocation *call, const settings *s, const sm_steps *steps
         counts->unsound += unsound;
         if (s->verbose ? step->verdict.reason != NULL : unsound && counts->unsound <= ENTRIES_NAMED)
             sm_warn(sm_print_warnings, "%s: entry %u (%s) is %s: %s", path, i + 1,
-                    sm_kind_name(step->entry.kind), unsound ? "unsound" : "skipped",
+                    sm_kind_name(step->entry.kind),
+                    unsound                              ? "unsound"
+                    : step->verdict.answer == SM_UNSOUND ? "skipped as unsound"
+                                                         : "skipped",
                     step->verdict.reason);
     }
     return true;

@@ -90,8 +90,8 @@ static bool run_pass(schedule *plan, uint32_t row)
 {
     sm_proposer *p = plan->proposer;
     uint32_t before = p->steps_left;
-    for (uint32_t attempts = 1 + (uint32_t)plan->chance[row] * FULL_BURST / 100; attempts && p->steps_left;
-         attempts--)
+    for (uint32_t attempts = 1 + (uint32_t)plan->chance[row] * FULL_BURST / 100;
+         attempts && p->steps_left; attempts--)
         sm_attempt(p, &sm_kinds[row]);
     if (p->steps_left == before)
         return false;

@@ -58,7 +58,7 @@ static const char *word_end(const char *at, span line)
 static const char *varying_part(const char *at, span line, const char *folder)
 {
     if (sm_starts_with(at, folder))
-        return at + strlen(folder);
+        return at + strlen(folder) + strspn(at + strlen(folder), "/.abcdefghijklmnopqrstuvwxyz");
     if (at > line.start && is_word_character(at[-1]))
         return NULL;
     const char *closing =

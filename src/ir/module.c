@@ -40,6 +40,7 @@ void sm_module_copy(sm_module *to, const sm_module *from)
     to->bound = from->bound;
     to->schema = from->schema;
     to->inst_count = from->inst_count;
+    to->read_count = from->read_count;
     to->declaration_count = from->declaration_count;
     to->final_markers = from->final_markers;
     to->types_known = from->types_known;

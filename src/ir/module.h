@@ -104,6 +104,7 @@ typedef struct {
 typedef struct {
     uint32_t version, generator, bound, schema;
     uint32_t inst_count; /* handles given out, removed instructions included */
+    uint32_t read_count; /* how many of them the reader gave out */
     uint32_t declaration_count;
     sm_handle final_markers;
     bool types_known, calls_known;
@@ -218,6 +219,12 @@ static inline sm_inst *sm_first(const sm_module *m, const sm_inst *parent)
 static inline bool sm_is_removed(const sm_inst *inst)
 {
     return !inst->parent;
+}
+
+/* Whether it came from the binary, and not from an edit. */
+static inline bool sm_is_original(const sm_module *m, const sm_inst *inst)
+{
+    return inst->self < m->read_count;
 }
 
 /* The label of the block that holds `inst`; NULL for labels, parameters and globals. */

@@ -258,6 +258,7 @@ bool sm_module_read(sm_module *m, const sm_words *words, sm_error *error)
     sm_module_clear(m);
     reader r = {.module = m, .error = error, .section = SM_CAPABILITIES};
     bool ok = read_header(m, words, error) && read_instructions(&r, words);
+    m->read_count = m->inst_count;
     sm_vector_free(&r.roles);
     sm_arena_reset(&m->scratch);
     return ok;

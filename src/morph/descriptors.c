@@ -15,6 +15,19 @@ sm_inst *sm_resolve(const sm_module *m, const Sm__InstructionDescriptor *descrip
     return inst;
 }
 
+/* An entry stops applying when shrinking removes its base, so look a little further back for a
+ * base that was there from the start. The count must not come to depend on added code instead. */
+static const sm_inst *lasting_base(const sm_module *m, const sm_inst *nearest, uint32_t op)
+{
+    const sm_inst *base = nearest;
+    for (int steps = 0; steps < 8 && base->op != op; steps++) {
+        if (base->op == SpvOpLabel || (base->id && sm_is_original(m, base)))
+            return base;
+        base = sm_at(m, base->prev ? base->prev : base->parent);
+    }
+    return nearest;
+}
+
 Sm__InstructionDescriptor *sm_describe(sm_module *m, const sm_inst *inst)
 {
     Sm__InstructionDescriptor *descriptor = sm_arena_new(&m->scratch, Sm__InstructionDescriptor, 1);
@@ -25,7 +38,7 @@ Sm__InstructionDescriptor *sm_describe(sm_module *m, const sm_inst *inst)
         base = sm_at(m, base->prev ? base->prev : base->parent);
         descriptor->num_opcodes_to_ignore += base->op == inst->op;
     }
-    descriptor->base_instruction_result_id = base->id;
+    descriptor->base_instruction_result_id = lasting_base(m, base, inst->op)->id;
     return descriptor;
 }
 

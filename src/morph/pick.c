@@ -33,17 +33,19 @@ static sm_inst *point_near(sm_module *m, sm_inst *inst)
     return sm_is_branch(inst->op) ? sm_block_tail(m, block) : sm_body_start(m, block);
 }
 
-static sm_inst *walk_within_block(sm_proposer *p, sm_inst *inst)
+/* Where any later point would do as well. An entry that names an added instruction as its place
+ * keeps the entry that added it from being shrunk away, so move on to an original one. */
+static sm_inst *lasting_point_from(sm_module *m, sm_inst *inst)
 {
-    for (uint32_t steps = sm_below(p, SHORT_WALK); steps && inst->next; steps--)
-        inst = sm_at(p->module, inst->next);
-    return inst;
+    for (int steps = 0; steps < LONG_WALK && inst->next && !sm_is_original(m, inst); steps++)
+        inst = sm_at(m, inst->next);
+    return point_near(m, inst);
 }
 
 sm_inst *sm_pick_point(sm_proposer *p)
 {
     sm_inst *inst = sm_pick(p, SM_SITE_INSTRUCTION);
-    return inst ? point_near(p->module, inst) : NULL;
+    return inst ? lasting_point_from(p->module, inst) : NULL;
 }
 
 sm_inst *sm_pick_dead_point(sm_proposer *p)
@@ -51,7 +53,7 @@ sm_inst *sm_pick_dead_point(sm_proposer *p)
     const sm_inst *block = sm_pick_claimed(p, SM_DEAD);
     if (!block || block->op != SpvOpLabel)
         return NULL;
-    return point_near(p->module, walk_within_block(p, sm_at(p->module, block->first)));
+    return point_near(p->module, sm_terminator(p->module, block));
 }
 
 sm_inst *sm_step_forward(sm_proposer *p, const sm_inst *inst, const sm_inst *top)
@@ -81,7 +83,7 @@ sm_inst *sm_pick_point_for(sm_proposer *p, const sm_inst *value)
         for (int tries = 0; tries < SAMPLES; tries++) {
             sm_inst *far = sm_pick(p, SM_SITE_INSTRUCTION);
             if (far && far->op != SpvOpVariable && sm_function_of(m, far) == function)
-                return point_near(m, far);
+                return lasting_point_from(m, far);
         }
         inst = sm_terminator(m, top);
     }
@@ -89,7 +91,7 @@ sm_inst *sm_pick_point_for(sm_proposer *p, const sm_inst *value)
         sm_inst *next = sm_step_forward(p, inst, top);
         inst = next ? next : inst;
     }
-    return point_near(m, inst);
+    return lasting_point_from(m, inst);
 }
 
 sm_use sm_pick_use(sm_proposer *p, sm_id id)
@@ -112,7 +114,8 @@ sm_inst *sm_pick_point_before_use(sm_proposer *p, const sm_inst *value)
     if (!use.user)
         return sm_pick_point_for(p, value);
     sm_inst *point = sm_point_of_use(m, use.user, use.index);
-    for (uint32_t steps = sm_below(p, 4); steps && point->prev && point->prev != value->self;
+    for (uint32_t steps = sm_below(p, 4); steps && point->prev && point->prev != value->self &&
+                                          sm_is_original(m, sm_at(m, point->prev));
          steps--)
         point = sm_at(m, point->prev);
     return point_near(m, point);

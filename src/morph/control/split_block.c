@@ -57,7 +57,8 @@ static void apply(sm_state *s, const entry *t)
 
 static void propose(sm_proposer *p)
 {
-    const sm_inst *inst = sm_pick(p, SM_SITE_INSTRUCTION);
+    /* Unlike a point, any instruction may be a phi or lie in an unreachable block. */
+    const sm_inst *inst = sm_chance(p, 80) ? sm_pick_point(p) : sm_pick(p, SM_SITE_INSTRUCTION);
     if (inst)
         sm_supply_split(p, inst);
 }

@@ -1,0 +1,34 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+add_compile_options(${warnings})
+
+add_library(test_support STATIC unit/support.c)
+target_link_libraries(test_support PUBLIC spvmorph_host PkgConfig::CMOCKA)
+target_compile_definitions(test_support PRIVATE MODULES="${CMAKE_CURRENT_SOURCE_DIR}/kinds/modules")
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE ${spirv_tools_linker})
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+add_executable(soak soak.c)
+target_link_libraries(soak PRIVATE spvmorph_host)
+set_target_properties(soak PROPERTIES LINKER_LANGUAGE ${spirv_tools_linker})
+add_test(NAME soak_built_in COMMAND soak 780 740 0)
+add_test(NAME soak_long COMMAND soak 26 7400 1000)
+add_test(NAME soak_odd_shapes COMMAND soak 600 300 0 ${CMAKE_CURRENT_SOURCE_DIR}/kinds/modules
+    ${CMAKE_CURRENT_SOURCE_DIR}/modules)
+
+add_test(NAME kinds COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/kinds/run.py
+    $<TARGET_FILE:spvmorph> ${grammars}/spirv.core.grammar.json)
+
+file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
+foreach(source ${cli_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_test(NAME cli_${name} COMMAND Python3::Interpreter -B -m unittest ${name}
+      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+  set_tests_properties(cli_${name} PROPERTIES ENVIRONMENT SPVMORPH=$<TARGET_FILE:spvmorph>)
+endforeach()

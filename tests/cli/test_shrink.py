@@ -1,0 +1,103 @@
+import json
+import signal
+import time
+
+from support import ROOT, CommandTest, opcodes
+
+OP_VECTOR_SHUFFLE = 79
+SHRINK = ["shrink", "in.spv", "big.transformations", "-o", "small.spv"]
+
+
+class Shrink(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.run_command(
+            "fuzz",
+            "in.spv",
+            "-o",
+            "big.spv",
+            "--seed",
+            1,
+            "--steps",
+            200,
+            "--only",
+            "vector_shuffle,split_block,add_dead_block,load,outline_function",
+        )
+        self.shuffles = list(opcodes(self.folder / "in.spv")).count(OP_VECTOR_SHUFFLE)
+        self.test = self.write_script(
+            "two more shuffles",
+            f"""cksum <"$1" >>calls
+[ "$(spirv-dis "$1" | grep -c OpVectorShuffle)" -ge {self.shuffles + 2} ]""",
+        )
+
+    def test_the_result_is_minimal_replays_and_is_the_same_at_any_number_of_jobs(self):
+        self.run_command(*SHRINK, "--", self.test)
+        small, calls = self.read("small.spv"), self.read("calls").splitlines()
+        self.assertEqual(len(calls), len(set(calls)), "a candidate was tested twice")
+        self.assertEqual(
+            list(opcodes(self.folder / "small.spv")).count(OP_VECTOR_SHUFFLE), self.shuffles + 2
+        )
+        self.assertLessEqual(len(self.kinds_in("small.transformations")), 4)
+        self.run_command("replay", "in.spv", "small.transformations", "-o", "again.spv", "--strict")
+        self.assertEqual(self.read("again.spv"), small)
+        self.run_command(*SHRINK, "-j3", "--", self.test)
+        self.assertEqual(self.read("small.spv"), small)
+
+    def test_everything_goes_if_the_input_is_interesting(self):
+        self.run_command(*SHRINK, "--", "true")
+        self.assertEqual(
+            (self.read("small.spv"), self.read("small.transformations")), (self.read("in.spv"), b"")
+        )
+
+    def test_a_start_that_is_not_interesting_shows_why(self):
+        done = self.run_command(*SHRINK, "--", "sh", "-c", "echo no such luck; exit 4", status=1)
+        self.assertIn("no such luck", done.stderr)
+        self.assertIn("status 4", done.stderr)
+        self.assert_refused(
+            [*SHRINK, "--timeout", "0.1", "--", "sh", "-c", "sleep 600"], "--timeout"
+        )
+        self.assert_refused([*SHRINK, "--", "./gone"], "cannot run ./gone")
+
+    def test_an_interruption_keeps_the_best_so_far(self):
+        slow = self.write_script("slow", "echo >>calls; [ $(wc -l <calls) -lt 3 ] || sleep 600")
+        self.write("calls", "")
+        child = self.start_command(*SHRINK, "--timeout", 900, "--", slow)
+        while len(self.read("calls")) < 3 and child.poll() is None:
+            time.sleep(0.02)
+        child.send_signal(signal.SIGINT)
+        self.assertIn("best so far", child.communicate()[1])
+        self.assertEqual(len(self.kinds_in("small.transformations")), 100)
+
+    def test_an_unsound_entry_may_stay_but_a_fine_one_never_becomes_so(self):
+        """Until block 21 is merged into the dead block 20, a load of shared memory there races."""
+        self.write(
+            "m.spvasm",
+            (ROOT / "tests/kinds/modules/bare.spvasm")
+            .read_text()
+            .replace(
+                "%void = OpTypeVoid",
+                "%void = OpTypeVoid\n%10 = OpTypeBool\n%11 = OpConstantTrue %10",
+            )
+            .replace(
+                "OpReturn",
+                """OpSelectionMerge %22 None
+            OpBranchConditional %11 %22 %20
+            %20 = OpLabel OpBranch %21
+            %21 = OpLabel %23 = OpLogicalNot %10 %11 OpBranch %22
+            %22 = OpLabel OpReturn""",
+            ),
+        )
+        self.write("m.facts", '{"fact": [{"blockIsDeadFact": {"blockId": 20}}]}')
+        place = {"baseInstructionResultId": 23, "targetInstructionOpcode": 249}
+        declarations = [
+            {"addTypePointer": {"freshId": 32, "storageClass": 4, "baseTypeId": 10}},
+            {"addGlobalVariable": {"freshId": 33, "typeId": 32, "storageClass": 4}},
+        ]
+        merge = {"mergeBlocks": {"blockId": 21}}
+        load = {"load": {"freshId": 34, "pointerId": 33, "instructionToInsertBefore": place}}
+        loads = self.write_script("loads", 'spirv-dis "$1" | grep -q OpLoad')
+        for steps, load_is_fine in (([merge, load], True), ([load, merge], False)):
+            self.write("s.json", json.dumps({"transformation": declarations + steps}))
+            done = self.run_command("shrink", "m.spvasm", "s.json", "-o", "small.spv", "--", loads)
+            self.assertEqual("merge_blocks" in self.kinds_in("small.transformations"), load_is_fine)
+            self.assertEqual("unsound" in done.stderr, not load_is_fine)

@@ -1,0 +1,145 @@
+/* usage: soak VARIANTS STEPS FIRST_SEED [SHADER|DIR...]
+ *
+ * Checks that each shader is written back unchanged, and that each of its variants has exactly
+ * STEPS entries, is valid where the shader is, and replays from its own sequence to the same words.
+ * VARIANTS is the total, spread over the shaders; without any, it takes the built-in ones. */
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+#include "engine/fuzzer.h"
+#include "engine/replay.h"
+#include "ir/binary.h"
+#include "process/parallel.h"
+#include "shader/corpus.h"
+
+typedef struct {
+    sm_corpus corpus;
+    uint64_t variants, steps, first_seed;
+    atomic_uint_fast64_t next, failures;
+    atomic_uint_fast64_t entries[SM_KIND_COUNT], variants_with[SM_KIND_COUNT];
+} soak;
+
+typedef struct {
+    sm_fuzzer fuzzer;
+    sm_state replayed;
+    sm_steps steps;
+    sm_words variant, again;
+    sm_arena arena;
+} worker;
+
+static bool same_words(const sm_words *a, const sm_words *b)
+{
+    return a->count == b->count && sm_words_equal(a->items, b->items, a->count);
+}
+
+static bool replays(worker *w, const sm_shader *shader, sm_error *error)
+{
+    sm_sequence sequence;
+    sm_arena_reset(&w->arena);
+    if (!sm_decode_sequence(&w->arena, &w->fuzzer.recording.bytes, &sequence, error))
+        return false;
+    sm_steps_of(&sequence, false, &w->steps);
+    sm_state_copy(&w->replayed, &shader->state);
+    sm_replay(&w->replayed, &w->steps, UINT32_MAX, (sm_inspector){0}, error);
+    sm_keep_applied(&w->steps);
+    sm_module_write(&w->replayed.module, &w->again);
+    return (w->steps.count == sequence.count && same_words(&w->variant, &w->again)) ||
+           sm_fail_input(error, "its sequence does not replay to the same module");
+}
+
+static bool check_variant(soak *s, worker *w, const sm_shader *shader, uint64_t seed,
+                          sm_error *error)
+{
+    sm_fuzz(&w->fuzzer, &shader->state, seed, (uint32_t)s->steps, &(sm_fuzz_options){0}, error);
+    for (size_t row = 0; row < SM_KIND_COUNT; row++) {
+        s->entries[row] += w->fuzzer.proposer.applied[row];
+        s->variants_with[row] += w->fuzzer.proposer.applied[row] > 0;
+    }
+    if (w->fuzzer.recording.count != s->steps)
+        return sm_fail_input(error, "it has %u entries", w->fuzzer.recording.count);
+    sm_module_write(&w->fuzzer.state.module, &w->variant);
+    return sm_validate(&w->variant, shader->environment, error) && replays(w, shader, error);
+}
+
+static void run_worker(void *context, uint32_t job)
+{
+    (void)job;
+    soak *s = context;
+    worker w = {0};
+    for (uint64_t index; (index = s->next++) < s->variants;) {
+        const sm_shader *shader = &s->corpus.items[index % s->corpus.count];
+        uint64_t seed = s->first_seed + index;
+        sm_error error;
+        if (!check_variant(s, &w, shader, seed, &error)) {
+            printf("FAILED %s --seed %" PRIu64 ": %.400s\n", shader->name, seed, error.message);
+            s->failures++;
+        }
+    }
+    sm_fuzzer_free(&w.fuzzer);
+    sm_state_free(&w.replayed);
+    sm_vector_free(&w.steps);
+    sm_vector_free(&w.variant);
+    sm_vector_free(&w.again);
+    sm_arena_free(&w.arena);
+}
+
+static void check_round_trips(soak *s)
+{
+    sm_words words = {0};
+    uint32_t unchanged = 0, for_vulkan = 0;
+    for (uint32_t i = 0; i < s->corpus.count; i++) {
+        const sm_shader *shader = &s->corpus.items[i];
+        sm_module_write(&shader->state.module, &words);
+        for_vulkan += shader->environment.vulkan;
+        if (same_words(&words, &shader->words))
+            unchanged++;
+        else
+            printf("FAILED %s: it is not written back unchanged\n", shader->name);
+    }
+    s->failures += s->corpus.count - unchanged;
+    printf("%u shaders, %u of them valid for Vulkan; %u written back unchanged\n", s->corpus.count,
+           for_vulkan, unchanged);
+    sm_vector_free(&words);
+}
+
+static void print_mix(const soak *s)
+{
+    printf("%-46s %8s %9s\n", "kind", "entries", "variants");
+    for (size_t row = 0; row < SM_KIND_COUNT; row++)
+        printf("%-46s %7.2f%% %8.1f%%\n", sm_kinds[row].name,
+               100.0 * (double)s->entries[row] / (double)(s->variants * s->steps),
+               100.0 * (double)s->variants_with[row] / (double)s->variants);
+}
+
+static void print_warning(void *context, const char *message)
+{
+    (void)context;
+    printf("%.300s\n", message);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 4) {
+        fputs("usage: soak VARIANTS STEPS FIRST_SEED [SHADER|DIR...]\n", stderr);
+        return 2;
+    }
+    soak s = {.variants = strtoull(argv[1], NULL, 10),
+              .steps = strtoull(argv[2], NULL, 10),
+              .first_seed = strtoull(argv[3], NULL, 10)};
+    sm_error error;
+    bool loaded = argc > 4 || sm_corpus_add_built_in(&s.corpus, &error);
+    for (int i = 4; loaded && i < argc; i++)
+        loaded = sm_corpus_add_path(&s.corpus, argv[i], (sm_warnings){print_warning, NULL}, &error);
+    if (loaded) {
+        check_round_trips(&s);
+        sm_run_parallel(sm_processor_count(), run_worker, &s);
+        if (s.variants && s.steps)
+            print_mix(&s);
+        printf("%" PRIu64 " variants; %" PRIu64 " failures\n", s.variants, (uint64_t)s.failures);
+    } else {
+        fprintf(stderr, "%s\n", error.message);
+    }
+    sm_corpus_free(&s.corpus);
+    return !loaded || s.failures;
+}

@@ -1,0 +1,129 @@
+/* Compares the analyses with their definitions, worked out the slow way, on variants. */
+#include "support.h"
+
+#include "analysis/audit.h"
+#include "analysis/flow.h"
+#include "analysis/flow_edit.h"
+#include "engine/fuzzer.h"
+
+typedef struct {
+    const sm_inst *from, *to;
+} extra_edge;
+
+static void visit(sm_module *m, const sm_inst *block, const sm_inst *avoided, extra_edge extra,
+                  bool *reached)
+{
+    if (block == avoided || reached[block->info])
+        return;
+    reached[block->info] = true;
+    sm_for_successors(edge, m, block)
+        visit(m, edge.block, avoided, extra, reached);
+    if (extra.to && block == extra.from)
+        visit(m, extra.to, avoided, extra, reached);
+}
+
+/* By each block's `info`: whether a path from the entry gets there without passing `avoided`. */
+static bool *reach_avoiding(sm_module *m, const sm_inst *function, const sm_inst *avoided,
+                            extra_edge extra)
+{
+    bool *reached = sm_arena_new(&m->scratch, bool, m->blocks.count);
+    visit(m, sm_entry_block(m, function), avoided, extra, reached);
+    return reached;
+}
+
+static void compare_dominators(sm_module *m, const sm_inst *function, uint32_t answers[2])
+{
+    const bool *reachable = reach_avoiding(m, function, NULL, (extra_edge){0});
+    sm_for_blocks(above, m, function) {
+        const bool *bypassed = reach_avoiding(m, function, above, (extra_edge){0});
+        sm_for_blocks(below, m, function) {
+            bool expected = reachable[below->info] && !bypassed[below->info];
+            assert_int_equal(sm_dominates(m, above, below), expected);
+            answers[expected]++;
+        }
+    }
+}
+
+static bool uses_stay_dominated(sm_module *m, const sm_inst *function, extra_edge extra)
+{
+    sm_for_blocks(home, m, function) {
+        const bool *bypassed = reach_avoiding(m, function, home, extra);
+        sm_for_children(inst, m, home)
+            sm_for_uses(use, m, inst->id)
+                if (bypassed[sm_block_of(m, sm_point_of_use(m, use.user, use.index))->info])
+                    return false;
+    }
+    return true;
+}
+
+static void compare_side_exits(sm_module *m, const sm_inst *function, uint32_t answers[2])
+{
+    sm_for_blocks(from, m, function) {
+        const sm_inst *loop = sm_enclosing_loop(m, from),
+                      *construct = sm_enclosing_construct(m, from);
+        if (!construct || !sm_sole_successor(m, from) ||
+            m->functions.items[function->info].unreachable_blocks)
+            continue;
+        bool can_continue = loop && !sm_in_continue_part(m, loop, from);
+        sm_inst *targets[] = {sm_merge_block(m, construct), loop ? sm_merge_block(m, loop) : NULL,
+                              can_continue ? sm_continue_target(m, loop) : NULL};
+        for (size_t i = 0; i < SM_COUNT_OF(targets) && targets[i]; i++) {
+            bool expected = uses_stay_dominated(m, function, (extra_edge){from, targets[i]});
+            assert_int_equal(sm_side_exit_keeps_dominance(m, from, targets[i]), expected);
+            answers[expected]++;
+        }
+    }
+}
+
+/* Both answers must come up often, or the comparison shows little. */
+static void compare_on_variants(void (*compare)(sm_module *, const sm_inst *, uint32_t[2]))
+{
+    sm_corpus corpus = all_shaders();
+    sm_fuzzer fuzzer = {0};
+    sm_module *m = &fuzzer.state.module;
+    uint32_t answers[2] = {0};
+    for (uint32_t seed = 0; seed < 2 * corpus.count; seed++) {
+        sm_fuzz(&fuzzer, &corpus.items[seed % corpus.count].state, seed, 400, &(sm_fuzz_options){0},
+                NULL);
+        sm_for_children(function, m, sm_at(m, SM_FUNCTIONS))
+            if (function->op == SpvOpFunction && sm_entry_block(m, function))
+                compare(m, function, answers);
+    }
+    assert_true(answers[false] > 100 && answers[true] > 100);
+    sm_fuzzer_free(&fuzzer);
+    sm_corpus_free(&corpus);
+}
+
+TEST(dominators_match_their_definition)
+{
+    compare_on_variants(compare_dominators);
+}
+
+TEST(side_exits_are_judged_as_by_a_full_search)
+{
+    compare_on_variants(compare_side_exits);
+}
+
+TEST(splits_outlast_the_spare_interval_numbers)
+{
+    sm_shader shader =
+        shader_from_text("OpCapability Shader OpCapability Linkage\n"
+                         "OpMemoryModel Logical GLSL450\n"
+                         "%1 = OpTypeVoid %2 = OpTypeFunction %1\n"
+                         "%3 = OpFunction %1 None %2 %4 = OpLabel OpReturn OpFunctionEnd\n");
+    sm_module *m = &shader.state.module;
+    sm_error error;
+    for (sm_id label = 10; label < 150; label++) {
+        const sm_inst *added = sm_split_block(m, sm_terminator(m, sm_def(m, 4)), label);
+        require(sm_audit_analyses(m, &error), &error);
+        assert_true(sm_dominates(m, added, sm_def(m, 10)));
+        assert_false(sm_dominates(m, added, sm_def(m, 4)));
+    }
+    sm_flow(m, sm_def(m, 20))->enter = 1;
+    assert_false(sm_audit_analyses(m, &error));
+    sm_shader_free(&shader);
+}
+
+RUN_TESTS(cmocka_unit_test(dominators_match_their_definition),
+          cmocka_unit_test(side_exits_are_judged_as_by_a_full_search),
+          cmocka_unit_test(splits_outlast_the_spare_interval_numbers))
