@@ -25,7 +25,7 @@ LAYERS = [
     "cli",
 ]
 # These run inside compilers under test, so they start no programs and link no SPIRV-Tools.
-SELF_CONTAINED = LAYERS[LAYERS.index("ir") : LAYERS.index("engine") + 1]
+SELF_CONTAINED = LAYERS[LAYERS.index("ir"):LAYERS.index("engine") + 1]
 
 INCLUDE = re.compile(r'#include "(\w+)/')
 BAD_MANNERS = re.compile(r"\b(exit|printf|puts|perror)\(|\bstd(out|err)\b *[,)]")

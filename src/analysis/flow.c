@@ -6,7 +6,7 @@
 
 enum {
     UNSEEN = 0,
-    SEEN = UINT32_MAX,
+    SEEN = INT32_MAX,
 };
 
 static sm_block_info *info_of(const sm_module *m, const sm_inst *block)

@@ -4,7 +4,7 @@
 
 const sm_kind sm_kinds[SM_KIND_COUNT] = {
 #define SM_KIND(number, name, Message, least, most) \
-    {number, #name, &sm__##name##__descriptor, least, most, &sm_##name##_behaviour},
+    {number, least, most, #name, &sm__##name##__descriptor, &sm_##name##_behaviour},
 #include "morph/kinds.def"
 #undef SM_KIND
 };

@@ -57,9 +57,9 @@ typedef struct {
 
 typedef struct {
     uint32_t number;
+    uint8_t least_chance, most_chance;
     const char *name;
     const ProtobufCMessageDescriptor *descriptor;
-    uint8_t least_chance, most_chance;
     const sm_behaviour *does;
 } sm_kind;
 

@@ -10,7 +10,7 @@ class BadInput(CommandTest):
         module = self.read("in.spv")
 
         def with_word(index, word):
-            return module[: 4 * index] + struct.pack("<I", word) + module[4 * index + 4 :]
+            return module[: 4 * index] + struct.pack("<I", word) + module[4 * index + 4:]
 
         cases = [
             (b"", "empty"),

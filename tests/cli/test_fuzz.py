@@ -116,7 +116,7 @@ class FuzzAndReplay(CommandTest):
             self.assertEqual(self.fuzz("b.spv", "--seed", 1), clean)
 
         module = self.read("in.spv")
-        self.write("in.big", b"".join(module[at : at + 4][::-1] for at in range(0, len(module), 4)))
+        self.write("in.big", b"".join(module[at:at + 4][::-1] for at in range(0, len(module), 4)))
         self.assertEqual(self.fuzz("b.spv", "--seed", 1, source="in.big"), clean)
         with open(self.folder / "in.spv", "rb") as piped:
             self.run_command(

@@ -25,7 +25,7 @@ static void propose(sm_proposer *p)
     sm_id element = sm_pick_type(p);
     if (!element)
         return;
-    uint32_t longest = SM_MOST_LEAVES / sm_type_summary(p->module, element).leaves;
+    uint32_t longest = SM_MOST_LEAVES / (uint32_t)sm_type_summary(p->module, element).leaves;
     uint32_t length = sm_between(p, 1, sm_chance(p, 75) ? SM_MIN(longest, 4) : longest);
     sm_id size = sm_supply_index(p, length);
     SM_TRY(p, add_type_array, .fresh_id = sm_fresh(p), .element_type_id = element, .size_id = size);

@@ -83,7 +83,7 @@ static const char *why_not_pass(sm_module *m, sm_inst_list values)
 static sm_verdict check(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
-    outline o;
+    outline o = {0};
     SM_INAPPLICABLE_FOR(read_outline(m, t, &o));
     SM_NEED(o.outputs.count || sm_void_type(m), "there is no void type");
     SM_NEED(o.inputs.count < SM_MAX_ARGS && o.outputs.count < SM_MAX_ARGS,
@@ -216,7 +216,7 @@ static void return_outputs(sm_module *m, const entry *t, const outline *o,
 static void apply(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
-    outline o;
+    outline o = {0};
     read_outline(m, t, &o);
     borrow_missing_ids(s, o.inputs, &o.input_ids);
     borrow_missing_ids(s, o.outputs, &o.output_ids);
@@ -295,7 +295,7 @@ static void propose(sm_proposer *p)
     sm_inst *first = sm_pick(p, SM_SITE_BLOCK);
     if (!first || !sm_is_reachable(m, first) || !(first = without_roles(p, first)))
         return;
-    outline o;
+    outline o = {0};
     if (find_outline(m, first, pick_exit(p, first), &o))
         return;
     sm_pairs inputs = fresh_ids_for(p, o.inputs), outputs = fresh_ids_for(p, o.outputs);
