@@ -141,6 +141,12 @@ const char *sm_base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+bool sm_is_named(const char *path, const char *ending)
+{
+    size_t length = strlen(path), ending_length = strlen(ending);
+    return length >= ending_length && strcasecmp(path + length - ending_length, ending) == 0;
+}
+
 char *sm_with_extension(sm_arena *arena, const char *path, const char *extension)
 {
     const char *dot = strrchr(sm_base_name(path), '.');

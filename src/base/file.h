@@ -36,6 +36,8 @@ bool sm_make_directories(const char *path, sm_error *error);
 void sm_remove_tree(const char *path);
 
 const char *sm_base_name(const char *path);
+/* Ignores case, as the systems that files come from may. */
+bool sm_is_named(const char *path, const char *ending);
 /* `path` with its last extension, if it has one, replaced by `extension` (".facts", say). */
 char *sm_with_extension(sm_arena *arena, const char *path, const char *extension);
 

@@ -54,8 +54,8 @@ const char *sm_sequence_path(sm_arena *arena, const char *path)
 
 bool sm_check_output_path(sm_invocation *call, const char *input, const char *output)
 {
-    if (strcmp(output, "-") == 0 || sm_ends_with(output, ".transformations") ||
-        sm_ends_with(output, ".facts"))
+    if (strcmp(output, "-") == 0 || sm_is_named(output, ".transformations") ||
+        sm_is_named(output, ".facts"))
         return sm_fail_usage(&call->error, "-o names the module's file, such as out.spv, not '%s'",
                              output);
     return !sm_is_same_file(input, output) ||
@@ -73,7 +73,7 @@ bool sm_write_outputs(const char *path, const sm_words *module, const sm_recordi
         {sm_sequence_path(&arena, path), recording->bytes.items, recording->bytes.count, false},
     };
     bool ok = true;
-    if (sm_ends_with(path, ".spvasm")) {
+    if (sm_is_named(path, ".spvasm")) {
         ok = sm_disassemble(module, SM_WITH_HEADER, &assembly, error) ||
              sm_fail_within(error, "%s", path);
         files[0].data = assembly.items;

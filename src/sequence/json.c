@@ -123,7 +123,7 @@ ProtobufCMessage *sm_message_from_json(sm_arena *arena,
     json_t *root = json_loadb((const char *)json->items + mark, json->count - mark,
                               JSON_REJECT_DUPLICATES, &problem);
     if (!root) {
-        sm_error_set(error, SM_ERROR_INPUT, "line %d, column %d: not UTF-8 JSON: %s", problem.line,
+        sm_error_set(error, SM_ERROR_INPUT, "line %d, column %d: invalid JSON: %s", problem.line,
                      problem.column, problem.text);
         return NULL;
     }

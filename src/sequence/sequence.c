@@ -110,8 +110,8 @@ bool sm_read_sequence(sm_arena *arena, const char *path, sm_sequence *sequence, 
 {
     sm_bytes bytes = {0};
     bool ok = sm_read_file(path, &bytes, error);
-    if (ok && !(sm_ends_with(path, "json") ? decode_json(arena, &bytes, sequence, error)
-                                           : sm_decode_sequence(arena, &bytes, sequence, error)))
+    if (ok && !(sm_is_named(path, "json") ? decode_json(arena, &bytes, sequence, error)
+                                          : sm_decode_sequence(arena, &bytes, sequence, error)))
         ok = sm_fail_within(error, "%s", path);
     sm_vector_free(&bytes);
     return ok;

@@ -13,10 +13,14 @@
 
 static bool decode(sm_shader *shader, const sm_bytes *bytes, sm_error *error)
 {
-    if (!sm_ends_with(shader->name, ".spvasm") || !bytes->count)
+    if (!sm_is_named(shader->name, ".spvasm") || !bytes->count)
         return sm_words_from_bytes(bytes->items, bytes->count, &shader->words, error);
     if (memchr(bytes->items, 0, bytes->count))
         return sm_fail_input(error, "not assembly: it is binary or UTF-16, not UTF-8 text");
+    /* The assembler would take all of such a file for one comment. */
+    if (memchr(bytes->items, '\r', bytes->count) && !memchr(bytes->items, '\n', bytes->count))
+        return sm_fail_input(error,
+                             "its lines end with bare carriage returns; save it with LF or CRLF");
     return sm_assemble((const char *)bytes->items, bytes->count, &shader->words, error);
 }
 

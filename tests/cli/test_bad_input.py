@@ -49,6 +49,8 @@ class BadInput(CommandTest):
         self.assert_refused(
             ["fuzz", "in.spvasm", "-o", "out.spv"], "in.spvasm: line 2", "OpNonsense"
         )
+        self.write("in.SPVASM", "; a comment\rOpCapability Shader\r")
+        self.assert_refused(["fuzz", "in.SPVASM", "-o", "out.spv"], "carriage returns")
 
     def test_broken_facts(self):
         cases = [

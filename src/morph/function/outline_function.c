@@ -1,3 +1,5 @@
+#include <assert.h>
+
 #include "analysis/calls.h"
 #include "analysis/effects.h"
 #include "analysis/flow.h"
@@ -217,7 +219,8 @@ static void apply(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
     outline o = {0};
-    read_outline(m, t, &o);
+    const char *objection = read_outline(m, t, &o);
+    assert(!objection);
     borrow_missing_ids(s, o.inputs, &o.input_ids);
     borrow_missing_ids(s, o.outputs, &o.output_ids);
     sm_raise_bound(
