@@ -30,5 +30,6 @@ foreach(source ${cli_tests})
   get_filename_component(name ${source} NAME_WE)
   add_test(NAME cli_${name} COMMAND Python3::Interpreter -B -m unittest ${name}
       WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
-  set_tests_properties(cli_${name} PROPERTIES ENVIRONMENT SPVMORPH=$<TARGET_FILE:spvmorph>)
+  set_tests_properties(cli_${name} PROPERTIES ENVIRONMENT SPVMORPH=$<TARGET_FILE:spvmorph>
+      SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
 endforeach()

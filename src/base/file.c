@@ -58,21 +58,33 @@ static mode_t file_type(const char *path)
     return stat(path, &status) == 0 ? status.st_mode & S_IFMT : 0;
 }
 
+/* Where a link leads, so that renaming replaces the file and not the link. */
+static const char *resolved(sm_arena *arena, const char *path)
+{
+    char *real = realpath(path, NULL);
+    path = real ? sm_arena_format(arena, "%s", real) : path;
+    free(real);
+    return path;
+}
+
 bool sm_write_files(const sm_output *outputs, size_t count, sm_error *error)
 {
     sm_arena arena = {0};
     const char **drafts = sm_arena_new(&arena, const char *, count);
+    const char **places = sm_arena_new(&arena, const char *, count);
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
-        /* Renaming would replace a link, device or pipe, and opening a folder gives the right
-         * error. */
-        struct stat status;
-        if (lstat(outputs[i].path, &status) != 0 || S_ISREG(status.st_mode))
-            drafts[i] = sm_arena_format(&arena, "%s.%d.part", outputs[i].path, (int)getpid());
-        ok = write_as(&outputs[i], drafts[i] ? drafts[i] : outputs[i].path, error);
+        const char *path = outputs[i].path;
+        bool exists = sm_file_exists(path);
+        /* A stream cannot be drafted, and opening a folder gives the right error. */
+        if (!exists || !(sm_is_stream(path) || sm_is_directory(path))) {
+            places[i] = exists ? resolved(&arena, path) : path;
+            drafts[i] = sm_arena_format(&arena, "%s.%d.part", places[i], (int)getpid());
+        }
+        ok = write_as(&outputs[i], drafts[i] ? drafts[i] : path, error);
     }
     for (size_t i = 0; i < count; i++) {
-        if (ok && drafts[i] && rename(drafts[i], outputs[i].path) != 0)
+        if (ok && drafts[i] && rename(drafts[i], places[i]) != 0)
             ok = sm_fail_system(error, "%s: cannot write", outputs[i].path);
         if (!ok && drafts[i])
             unlink(drafts[i]);

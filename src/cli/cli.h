@@ -3,6 +3,7 @@
 #define SM_CLI_CLI_H
 
 #include <stdatomic.h>
+#include <stdio.h>
 
 #include "cli/options.h"
 #include "engine/replay.h"
@@ -14,18 +15,23 @@ extern const sm_command sm_hunt_command, sm_report_command, sm_fuzz_command, sm_
 /* Both print to standard error; the first marks each line as a warning. */
 extern const sm_warnings sm_print_warnings, sm_print_progress;
 
-/* A seed from the system, which it also prints. */
+/* A seed from the system. If it is used it must be printed, or the run cannot be repeated. */
 uint64_t sm_draw_seed(void);
+void sm_print_seed(uint64_t seed);
 
-/* From now on Ctrl-C, SIGTERM and SIGHUP set the flag instead of ending the program, and programs
+/* From now on Ctrl-C and like signals set the flag instead of ending the program, and programs
  * that it starts leave no core files. */
 const atomic_bool *sm_prepare_for_children(void);
 
 /* Where the sequence goes for a module written to `path`; NULL for /dev/null and the like. */
 const char *sm_sequence_path(sm_arena *arena, const char *path);
 
-/* Refuses an output that would destroy the input, or that its own sequence would. */
-bool sm_check_output_path(sm_invocation *call, const char *input, const char *output);
+/* Refuses an output that would replace one of the command's operands, or `facts` if that is not
+ * NULL. */
+bool sm_check_output_path(sm_invocation *call, const char *output, const char *facts);
+
+/* Standard output, unless the module is going there. */
+FILE *sm_results_stream(const char *output);
 
 /* Writes the module (as assembly, if it is named .spvasm) and its sequence, or neither. */
 bool sm_write_outputs(const char *path, const sm_words *module, const sm_recording *recording,

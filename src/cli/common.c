@@ -22,8 +22,12 @@ uint64_t sm_draw_seed(void)
     uint32_t seed;
     if (getrandom(&seed, sizeof seed, 0) != sizeof seed)
         abort();
-    fprintf(stderr, "seed: %" PRIu32 "\n", seed);
     return seed;
+}
+
+void sm_print_seed(uint64_t seed)
+{
+    fprintf(stderr, "seed: %" PRIu64 "\n", seed);
 }
 
 static atomic_bool interrupted;
@@ -36,7 +40,7 @@ static void note_interruption(int signal_number)
 
 const atomic_bool *sm_prepare_for_children(void)
 {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
     for (size_t i = 0; i < SM_COUNT_OF(signals); i++) {
         /* Under nohup a signal is ignored, and must stay so. */
         if (signal(signals[i], note_interruption) == SIG_IGN && signals[i] == SIGHUP)
@@ -52,15 +56,31 @@ const char *sm_sequence_path(sm_arena *arena, const char *path)
     return sm_is_stream(path) ? NULL : sm_with_extension(arena, path, ".transformations");
 }
 
-bool sm_check_output_path(sm_invocation *call, const char *input, const char *output)
+FILE *sm_results_stream(const char *output)
 {
+    return sm_is_same_file(output, "/dev/stdout") ? stderr : stdout;
+}
+
+bool sm_check_output_path(sm_invocation *call, const char *output, const char *facts)
+{
+    const char *input = call->operands.items[0], *sequence = sm_sequence_path(&call->arena, output);
     if (strcmp(output, "-") == 0 || sm_is_named(output, ".transformations") ||
         sm_is_named(output, ".facts"))
         return sm_fail_usage(&call->error, "-o names the module's file, such as out.spv, not '%s'",
                              output);
-    return !sm_is_same_file(input, output) ||
-           sm_fail_usage(&call->error, "%s is the input, which its sequence needs; write elsewhere",
-                         output);
+    if (!sequence)
+        return true;
+    for (uint32_t i = 0; i <= call->operands.count; i++) {
+        const char *read = i < call->operands.count ? call->operands.items[i] : facts;
+        if (read && sm_is_same_file(read, output))
+            return sm_fail_usage(&call->error, "the output would replace %s; give it another name",
+                                 read);
+    }
+    /* With no earlier output there, a sequence of the input's own name is the input's. */
+    return sm_file_exists(output) ||
+           !sm_is_same_file(sequence, sm_with_extension(&call->arena, input, ".transformations")) ||
+           sm_fail_usage(&call->error,
+                         "the output's sequence would replace %s; give it another name", sequence);
 }
 
 bool sm_write_outputs(const char *path, const sm_words *module, const sm_recording *recording,

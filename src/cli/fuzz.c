@@ -49,6 +49,11 @@ static bool load_extra_facts(sm_invocation *call, batch *b, const char *path)
     return b->extra_facts;
 }
 
+static const char *variant_path(sm_arena *arena, const batch *b, uint64_t seed)
+{
+    return b->output ? b->output : sm_arena_format(arena, "%s/%" PRIu64 ".spv", b->folder, seed);
+}
+
 static bool make_variant(batch *b, sm_fuzzer *fuzzer, uint64_t seed, sm_words *module,
                          sm_error *error)
 {
@@ -65,9 +70,7 @@ static bool make_variant(batch *b, sm_fuzzer *fuzzer, uint64_t seed, sm_words *m
         sm_record_facts(&fuzzer->recording, b->extra_facts);
 
     sm_module_write(&fuzzer->state.module, module);
-    const char *path = b->output ? b->output
-                                 : sm_arena_format(&fuzzer->state.module.scratch,
-                                                   "%s/%" PRIu64 ".spv", b->folder, seed);
+    const char *path = variant_path(&fuzzer->state.module.scratch, b, seed);
     return sm_write_outputs(path, module, &fuzzer->recording, error);
 }
 
@@ -87,7 +90,7 @@ static void make_variants(void *context, uint32_t job)
     sm_vector_free(&module);
 }
 
-static bool check_outputs(sm_invocation *call, const batch *b, bool count_given)
+static bool check_outputs(sm_invocation *call, const batch *b, bool count_given, const char *facts)
 {
     if (b->output && (b->folder || count_given))
         return sm_fail_usage(&call->error,
@@ -95,12 +98,17 @@ static bool check_outputs(sm_invocation *call, const batch *b, bool count_given)
     if (!b->output && !b->folder)
         return sm_fail_usage(&call->error,
                              count_given ? "--count needs --out-dir" : "-o is required");
-    return !b->output || sm_check_output_path(call, call->operands.items[0], b->output);
+    if (b->output)
+        return sm_check_output_path(call, b->output, facts);
+    /* The input may be a variant from an earlier batch into the same folder. */
+    uint64_t named_seed = strtoull(sm_base_name(call->operands.items[0]), NULL, 10);
+    return named_seed - b->seed >= b->count ||
+           sm_check_output_path(call, variant_path(&call->arena, b, named_seed), facts);
 }
 
 static bool run(sm_invocation *call)
 {
-    batch b = {.steps = 500, .count = 1, .jobs = 1, .error = &call->error};
+    batch b = {.seed = sm_draw_seed(), .steps = 500, .count = 1, .jobs = 1, .error = &call->error};
     bool seed_given = false, count_given = false;
     const char *facts = NULL;
     sm_strings only = {0};
@@ -124,13 +132,14 @@ static bool run(sm_invocation *call)
          .flag = &b.audit},
         {0},
     };
-    bool ok = sm_parse_options(call, options) && check_outputs(call, &b, count_given) &&
+    bool ok = sm_parse_options(call, options) && check_outputs(call, &b, count_given, facts) &&
               parse_kinds(call, only, &b.options) &&
               sm_shader_load(&b.shader, call->operands.items[0], sm_print_warnings, &call->error) &&
               (!facts || load_extra_facts(call, &b, facts)) &&
               (!b.folder || sm_make_directories(b.folder, &call->error));
     if (ok) {
-        b.seed = seed_given ? b.seed : sm_draw_seed();
+        if (!seed_given)
+            sm_print_seed(b.seed);
         sm_run_parallel((uint32_t)SM_MIN(b.jobs, b.count), make_variants, &b);
         ok = !b.failed;
     }

@@ -34,7 +34,10 @@ static bool load_corpus(sm_invocation *call, sm_corpus *corpus)
 static bool run(sm_invocation *call)
 {
     sm_corpus corpus = {0};
-    sm_hunt_options hunt = {.corpus = &corpus, .limits.seconds = 10, .progress = sm_print_progress};
+    sm_hunt_options hunt = {.corpus = &corpus,
+                            .seed = sm_draw_seed(),
+                            .limits.seconds = 10,
+                            .progress = sm_print_progress};
     uint64_t jobs = sm_processor_count(), memory = 4096;
     bool seed_given = false;
     sm_strings targets = {0};
@@ -61,7 +64,8 @@ static bool run(sm_invocation *call)
     bool ok = sm_parse_options(call, options) && open_targets(call, targets, &hunt) &&
               load_corpus(call, &corpus);
     if (ok) {
-        hunt.seed = seed_given ? hunt.seed : sm_draw_seed();
+        if (!seed_given)
+            sm_print_seed(hunt.seed);
         hunt.seconds = hunt.seconds > 0 || hunt.count ? hunt.seconds : DEFAULT_SECONDS;
         hunt.jobs = (uint32_t)jobs;
         hunt.limits.resident_mib = (uint32_t)memory;

@@ -73,11 +73,12 @@ static bool replay(sm_invocation *call, const settings *s, sm_replay_input *inpu
     sm_module_write(&input->shader.state.module, &input->shader.words);
     if (!sm_write_replayed(input, &input->steps, &input->shader.words, s->output, &call->error))
         return false;
-    printf("applied %u, skipped %u", counts.applied, counts.skipped);
+    FILE *results = sm_results_stream(s->output);
+    fprintf(results, "applied %u, skipped %u", counts.applied, counts.skipped);
     if (counts.unsound)
-        printf("; %u of those applied %s unsound", counts.unsound,
-               counts.unsound == 1 ? "is" : "are");
-    printf("\n");
+        fprintf(results, "; %u of those applied %s unsound", counts.unsound,
+                counts.unsound == 1 ? "is" : "are");
+    fprintf(results, "\n");
     return true;
 }
 
@@ -99,8 +100,7 @@ static bool run(sm_invocation *call)
         {0},
     };
     sm_replay_input input = {0};
-    bool ok = sm_parse_options(call, options) &&
-              sm_check_output_path(call, call->operands.items[0], s.output) &&
+    bool ok = sm_parse_options(call, options) && sm_check_output_path(call, s.output, NULL) &&
               sm_load_replay_input(call, !s.sound, &input) && replay(call, &s, &input);
     sm_replay_input_free(&input);
     return ok;

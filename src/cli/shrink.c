@@ -105,9 +105,10 @@ static bool shrink(sm_invocation *call, shrinker *s, sm_words *module)
     if (unsound)
         sm_warn(sm_print_warnings, "%u of the remaining entries are unsound; replay names them",
                 unsound);
-    printf("entries: %u of %u  instructions: %u, against the input's %u  tests: %u\n", steps->count,
-           s->input.sequence.count, sm_count_instructions(module),
-           sm_count_instructions(&shader->words), result.tests);
+    fprintf(sm_results_stream(s->output),
+            "entries: %u of %u  instructions: %u, against the input's %u  tests: %u\n",
+            steps->count, s->input.sequence.count, sm_count_instructions(module),
+            sm_count_instructions(&shader->words), result.tests);
     return result.finished ||
            sm_fail_input(&call->error, "interrupted; %s holds the best so far", s->output);
 }
@@ -118,7 +119,7 @@ static bool check_paths(sm_invocation *call, const char *output)
     if (sequence_path && sm_is_same_file(sequence_path, call->operands.items[1]))
         return sm_fail_usage(&call->error, "the result would replace %s; give -o another name",
                              sequence_path);
-    return sm_check_output_path(call, call->operands.items[0], output);
+    return sm_check_output_path(call, output, NULL);
 }
 
 static bool run(sm_invocation *call)

@@ -6,10 +6,10 @@
 #include "base/hash.h"
 #include "ir/binary.h"
 
-const char *sm_case_dir(const sm_case *c, sm_arena *arena)
+const char *sm_case_name(const sm_case *c, sm_arena *arena)
 {
     uint64_t hash = sm_hash_text(sm_hash_text(0, c->target->spec), c->signature.text);
-    return sm_arena_format(arena, "findings/%s-%s-%010llx", sm_target_tool_name(c->target),
+    return sm_arena_format(arena, "%s-%s-%010llx", sm_target_tool_name(c->target),
                            sm_trial_result_name(c->kind), (unsigned long long)(hash >> 24));
 }
 
@@ -22,12 +22,13 @@ static void add_default(sm_text *script, const char *variable, const char *path)
 
 static void add_command(sm_text *script, const sm_case *c, sm_phase phase, sm_arena *arena)
 {
-    sm_text_add(script, phase == SM_COMPILE ? "run \"$COMPILER\"" : "run \"$CHECKER\"");
+    sm_text_add(script,
+                phase == SM_COMPILE ? "run \"$SPVMORPH_COMPILER\"" : "run \"$SPVMORPH_CHECKER\"");
     sm_arguments arguments = sm_target_arguments(c->target, phase, c->shader, arena);
     for (const char *const *word = arguments.words; *word; word++) {
         sm_text_add(script, " ");
         if (strcmp(*word, "{in}") == 0)
-            sm_text_add(script, "\"$module\"");
+            sm_text_add(script, "\"$scratch/in.spv\"");
         else if (sm_starts_with(*word, "{scratch}"))
             sm_text_format(script, "\"$scratch%s\"", *word + strlen("{scratch}"));
         else
@@ -36,6 +37,24 @@ static void add_command(sm_text *script, const sm_case *c, sm_phase phase, sm_ar
     sm_text_add(script, "\n");
 }
 
+static const char script_helpers[] =
+    "scratch=$(mktemp -d) || exit 2\n"
+    "trap 'rm -rf \"$scratch\"' EXIT\n"
+    "module=${1:-$(dirname -- \"$(readlink -f -- \"$0\")\")/reduced.spv}\n"
+    "cp -- \"$module\" \"$scratch/in.spv\" || exit 2\n"
+    "\n"
+    "run() {\n"
+    "    \"$@\" >\"$scratch/log\" 2>&1\n"
+    "    status=$?\n"
+    "    cat \"$scratch/log\"\n"
+    "    case $status in 126 | 127) exit 2 ;; esac\n"
+    "}\n"
+    "gone() {\n"
+    "    echo 'The fault did not show.'\n"
+    "    exit 1\n"
+    "}\n"
+    "\n";
+
 static void make_script(sm_text *script, const sm_case *c, sm_arena *arena)
 {
     bool checks = c->kind == SM_INVALID_OUTPUT;
@@ -43,39 +62,24 @@ static void make_script(sm_text *script, const sm_case *c, sm_arena *arena)
         script,
         "#!/bin/sh\n"
         "# usage: repro.sh [MODULE]\n"
-        "# Exits 0 while the fault is there, 1 once it is gone, and 2 if a program is missing.\n"
-        "# Set COMPILER to try another build of %s.\n",
+        "# Exits 0 while the fault is there, 1 once it is gone, and 2 if it cannot tell.\n"
+        "# Set SPVMORPH_COMPILER to try another build of %s.\n",
         sm_target_tool_name(c->target));
-    add_default(script, "COMPILER", c->target->compiler);
+    add_default(script, "SPVMORPH_COMPILER", c->target->compiler);
     if (checks)
-        add_default(script, "CHECKER", c->target->checker);
-    sm_text_add(
-        script,
-        "module=${1:-$(dirname -- \"$(readlink -f -- \"$0\")\")/reduced.spv}\n"
-        "scratch=$(mktemp -d) || exit 2\n"
-        "trap 'rm -rf \"$scratch\"' EXIT\n"
-        "\n"
-        "run() {\n"
-        "    command -v \"$1\" >/dev/null || { echo \"$1: no such program\" >&2; exit 2; }\n"
-        "    \"$@\" >\"$scratch/log\" 2>&1\n"
-        "    status=$?\n"
-        "    cat \"$scratch/log\"\n"
-        "}\n"
-        "gone() {\n"
-        "    echo 'The fault did not show.'\n"
-        "    exit 1\n"
-        "}\n"
-        "\n");
+        add_default(script, "SPVMORPH_CHECKER", c->target->checker);
+    sm_text_add(script, script_helpers);
     add_command(script, c, SM_COMPILE, arena);
     if (checks) {
         sm_text_add(script, "[ \"$status\" -eq 0 ] || gone\n");
         add_command(script, c, SM_CHECK, arena);
     }
-    sm_text_format(script, "[ \"$status\" -gt %d ] || gone\n", c->kind == SM_CRASH ? 128 : 0);
     if (*c->signature.pattern) {
-        sm_text_add(script, "LC_ALL=C grep -aqE -- ");
+        sm_text_add(script, "[ \"$status\" -ne 0 ] || gone\nLC_ALL=C grep -aqE -- ");
         sm_text_add_shell_word(script, c->signature.pattern);
         sm_text_add(script, " \"$scratch/log\" || gone\n");
+    } else {
+        sm_text_format(script, "[ \"$status\" -eq %d ] || gone\n", c->signature.status);
     }
     sm_text_add(script, "echo 'The fault is there.'\n");
 }

@@ -18,8 +18,8 @@ typedef struct {
     sm_steps reduced_steps;
 } sm_case;
 
-/* Relative to the campaign's folder, and the same whenever this fault is met. */
-const char *sm_case_dir(const sm_case *c, sm_arena *arena);
+/* For its folder; the same whenever this fault is met. */
+const char *sm_case_name(const sm_case *c, sm_arena *arena);
 
 bool sm_write_case(const sm_case *c, const char *folder, sm_error *error);
 

@@ -57,11 +57,12 @@ void sm_campaign_tick(sm_campaign *campaign)
     pthread_mutex_unlock(&campaign->lock);
 }
 
-static const char *trouble_of(const sm_trial *trial)
+static uint8_t *pair_state(const sm_campaign *campaign, const sm_shader *shader,
+                           const sm_target *target)
 {
-    return sm_is_fault(trial->result) || trial->result == SM_UNSUPPORTED
-               ? trial->signature.text
-               : sm_trial_result_name(trial->result);
+    const sm_hunt_options *options = campaign->options;
+    return &campaign->pairs[(shader - options->corpus->items) * options->target_count +
+                            (target - options->targets)];
 }
 
 /* Variants of a shader tell nothing about a target that does not pass the shader itself. Only a
@@ -71,8 +72,7 @@ static bool try_original(sm_hunter *hunter, const sm_shader *shader, const sm_ta
 {
     sm_campaign *campaign = hunter->campaign;
     const sm_hunt_options *options = campaign->options;
-    uint8_t *pair = &campaign->pairs[(shader - options->corpus->items) * options->target_count +
-                                     (target - options->targets)];
+    uint8_t *pair = pair_state(campaign, shader, target);
     pthread_mutex_lock(&campaign->lock);
     sm_pair_state known = *pair;
     pthread_mutex_unlock(&campaign->lock);
@@ -88,7 +88,7 @@ static bool try_original(sm_hunter *hunter, const sm_shader *shader, const sm_ta
     *pair = *usable ? SM_PAIR_USABLE : SM_PAIR_SET_ASIDE;
     if (is_first && !*usable)
         sm_warn(options->progress, "%s is set aside for %s, which does not pass it as it is: %s",
-                shader->name, target->spec, trouble_of(&hunter->trial));
+                shader->name, target->spec, sm_trial_summary(&hunter->trial));
     pthread_mutex_unlock(&campaign->lock);
     return !is_first || hunter->trial.result != SM_CRASH ||
            sm_follow_up(hunter, target, shader, &shader->words, &(sm_bytes){0});
@@ -189,12 +189,15 @@ static bool probe_target(sm_hunter *hunter, const sm_target *target)
         const sm_shader *shader = &corpus->items[i];
         if (!sm_run_trial(&hunter->trial, target, shader, &shader->words, &hunter->error))
             return false;
+        /* On record, so that the hunt is never left without a shader to use. */
+        if (hunter->trial.result == SM_PASSED)
+            *pair_state(hunter->campaign, shader, target) = SM_PAIR_USABLE;
         if (hunter->trial.result == SM_PASSED || hunter->trial.outcome.ending == SM_STOPPED)
             return true;
     }
     return sm_fail_input(&hunter->error, "%s passes none of the shaders as they are; for %s: %s",
                          target->spec, corpus->items[corpus->count - 1].name,
-                         trouble_of(&hunter->trial));
+                         sm_trial_summary(&hunter->trial));
 }
 
 static bool prepare(sm_campaign *campaign, sm_arena *arena)

@@ -17,7 +17,7 @@ typedef struct {
     double seconds; /* 0 for no limit */
     uint32_t jobs;
     bool classic;
-    sm_limits limits; /* of each run of a target; its `stop` also ends the hunt, losing nothing */
+    sm_limits limits; /* of each run of a target; its `stop` also ends the hunt */
 
     sm_warnings progress; /* called by one thread at a time */
 } sm_hunt_options;

@@ -28,6 +28,10 @@ void sm_report_as_text(const sm_report *report, const char *folder, sm_text *tex
                        plural(finding->entries, "transformation", "transformations"),
                        finding->added_instructions,
                        plural(finding->added_instructions, "instruction", "instructions"));
+        if (!finding->fully_shrunk)
+            sm_text_add(
+                text,
+                "    shrinking was cut short; another hunt into this folder will try again\n");
         sm_text_format(text, "    %s/%s/repro.sh\n", folder, finding->dir);
     }
 }

@@ -1,8 +1,13 @@
 #include "hunt/signature.h"
 
 #include <ctype.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+
+enum {
+    SHELL_SIGNAL_BASE = 128
+};
 
 typedef struct {
     const char *start, *end;
@@ -106,33 +111,59 @@ static span asserting_function(span line, const char *assertion)
     return (span){start, end};
 }
 
+/* The first of the needles that is on some line other than a warning. */
 static const char *find_first(const char *output, const char *const *needles)
 {
-    const char *found = NULL;
-    for (; !found && *needles; needles++)
-        found = strcasestr(output, *needles);
-    return found;
+    for (; *needles; needles++) {
+        for (const char *at = output; (at = strcasestr(at, *needles)); at++) {
+            const char *warning = strcasestr(line_around(output, at).start, "warning");
+            if (!warning || warning > at)
+                return at;
+        }
+    }
+    return NULL;
 }
 
-static void describe(sm_text *text, sm_text *pattern, const sm_outcome *outcome, const char *folder)
+/* The signal that ended the program, also where a wrapper script passed it on as a status. */
+static int fatal_signal(const sm_outcome *outcome)
 {
-    static const char *const last_words[] = {"SUMMARY: ", "what():", NULL};
-    static const char *const complaints[] = {"error:", "exception", "error", NULL};
+    static const int faults[] = {SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+    for (size_t i = 0; i < SM_COUNT_OF(faults); i++)
+        if (outcome->ending == SM_EXITED && outcome->status == SHELL_SIGNAL_BASE + faults[i])
+            return faults[i];
+    return outcome->ending == SM_SIGNALLED ? outcome->status : 0;
+}
+
+static bool describe_crash(sm_text *text, sm_text *pattern, const sm_outcome *outcome,
+                           const char *folder)
+{
     const char *output = sm_text_string(&outcome->output);
     const char *at = strstr(output, "Assertion ");
+    int signal_number = fatal_signal(outcome);
     if (at) {
         span line = line_around(output, at), function = asserting_function(line, at);
         sm_text_format(text, "%.*s: ", (int)(function.end - function.start), function.start);
+        sm_text_format(pattern, "%.*s.*", (int)(function.end - function.start), function.start);
         add_generalised(text, pattern, (span){at, line.end}, folder);
-    } else if ((at = find_first(output, last_words))) {
+    } else if ((at = strstr(output, "SUMMARY: ")) || (at = strstr(output, "what():"))) {
         add_generalised(text, pattern, (span){at, line_around(output, at).end}, folder);
-    } else if (outcome->ending == SM_SIGNALLED) {
-        sm_text_format(text, "signal %d (%s)", outcome->status, strsignal(outcome->status));
-    } else {
-        at = find_first(output, complaints);
-        at = at ? at : output + strspn(output, " \t\r\n");
-        add_generalised(text, pattern, without_location(line_around(output, at), folder), folder);
+    } else if (signal_number) {
+        sm_text_format(text, "signal %d (%s)", signal_number, strsignal(signal_number));
     }
+    return text->count;
+}
+
+static void describe_error(sm_text *text, sm_text *pattern, const sm_outcome *outcome,
+                           const char *folder)
+{
+    static const char *const complaints[] = {"error:", "exception", "error", NULL};
+    const char *output = sm_text_string(&outcome->output);
+    const char *at = find_first(output, complaints);
+    /* Without such a word, the last line is the likeliest to be the fatal one. */
+    if (!at)
+        for (at = output + strlen(output); at > output && isspace((unsigned char)at[-1]);)
+            at--;
+    add_generalised(text, pattern, without_location(line_around(output, at), folder), folder);
     if (!text->count)
         sm_text_format(text, "exit status %d", outcome->status);
 }
@@ -149,8 +180,11 @@ static void copy_trimmed(char *to, size_t size, const sm_text *from)
 sm_signature sm_signature_of(const sm_outcome *outcome, const char *folder)
 {
     sm_text text = {0}, pattern = {0};
-    describe(&text, &pattern, outcome, folder);
-    sm_signature signature;
+    sm_signature signature = {.is_crash = describe_crash(&text, &pattern, outcome, folder),
+                              .status = outcome->status +
+                                        (outcome->ending == SM_SIGNALLED ? SHELL_SIGNAL_BASE : 0)};
+    if (!signature.is_crash)
+        describe_error(&text, &pattern, outcome, folder);
     copy_trimmed(signature.text, sizeof signature.text, &text);
     copy_trimmed(signature.pattern, sizeof signature.pattern, &pattern);
     sm_vector_free(&text);

@@ -9,6 +9,8 @@ typedef struct {
     char text[240];
     /* An extended regular expression for the line that it came from; empty if there was none. */
     char pattern[960];
+    bool is_crash; /* a signal, a failed assertion or a sanitizer's report */
+    int status;    /* as a shell gives it */
 } sm_signature;
 
 /* For a command that exited with an error or was killed by a signal. `folder` is where its files

@@ -1,6 +1,10 @@
 #include "hunt/store.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #include <sqlite3.h>
 
@@ -10,6 +14,8 @@
 #define SCHEMA_VERSION 1
 #define QUOTED(number) #number
 #define AS_TEXT(number) QUOTED(number)
+#define FINDING_COLUMNS \
+    "target, kind, signature, count, dir, entries, added_instructions, fully_shrunk"
 #define THIS_FAULT "target = ?1 AND kind = ?2 AND signature = ?3"
 
 static const char schema[] =
@@ -17,16 +23,19 @@ static const char schema[] =
     "CREATE TABLE IF NOT EXISTS campaign (id INTEGER PRIMARY KEY, variants INTEGER NOT NULL);"
     "CREATE TABLE IF NOT EXISTS findings ("
     "  target TEXT NOT NULL, kind TEXT NOT NULL, signature TEXT NOT NULL, count INTEGER NOT NULL,"
-    "  dir TEXT, entries INTEGER, added_instructions INTEGER,"
+    "  dir TEXT, entries INTEGER, added_instructions INTEGER, fully_shrunk INTEGER,"
+    "  followed_up INTEGER NOT NULL DEFAULT 0,"
     "  PRIMARY KEY (target, kind, signature));"
     "INSERT OR IGNORE INTO campaign VALUES (1, 0);"
     "DELETE FROM findings WHERE dir IS NULL;"
+    "UPDATE findings SET followed_up = 0;"
     "PRAGMA user_version = " AS_TEXT(SCHEMA_VERSION) ";"
                                                      "COMMIT;";
 
 struct sm_store {
     sqlite3 *database;
     const char *path;
+    int lock; /* a descriptor of the folder, or -1 */
     sm_arena arena;
 };
 
@@ -87,14 +96,26 @@ static bool open_database(sm_store *store, bool create, sm_error *error)
            fail(store, error);
 }
 
+static bool claim_folder(sm_store *store, const char *folder, sm_error *error)
+{
+    if (!sm_make_directories(folder, error))
+        return false;
+    if ((store->lock = open(folder, O_RDONLY | O_CLOEXEC)) < 0)
+        return sm_fail_system(error, "%s: cannot read", folder);
+    /* Some network file systems have no locks, and a hunt there goes without. */
+    return flock(store->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
+           sm_fail(error, SM_ERROR_SYSTEM, "%s: another hunt is using this folder", folder);
+}
+
 static sm_store *open_store(const char *folder, bool create, sm_error *error)
 {
     sm_store *store = sm_allocate(sizeof *store);
+    store->lock = -1;
     /* With "./" in front, SQLite cannot take a relative path for a URI. */
     store->path =
         sm_arena_format(&store->arena, "%s%s/" DATABASE_NAME, *folder == '/' ? "" : "./", folder);
     bool ready =
-        create ? sm_make_directories(folder, error)
+        create ? claim_folder(store, folder, error)
                : sm_file_exists(store->path) ||
                      sm_fail_input(error, "%s: not the folder of a hunt: it has no " DATABASE_NAME,
                                    folder);
@@ -119,42 +140,68 @@ void sm_store_close(sm_store *store)
     if (!store)
         return;
     sqlite3_close(store->database);
+    if (store->lock >= 0)
+        close(store->lock);
     sm_arena_free(&store->arena);
     free(store);
 }
 
-bool sm_store_sight(sm_store *store, sm_fault fault, bool *is_new, sm_error *error)
+static const char *text_in(sm_arena *arena, sqlite3_stmt *row, int column)
 {
-    int64_t count = 0;
-    bool ok =
-        run(store,
-            prepare(store,
-                    "INSERT INTO findings (target, kind, signature, count) VALUES (?1, ?2, ?3, 1) "
-                    "ON CONFLICT DO UPDATE SET count = count + 1 RETURNING count",
-                    &fault),
-            &count, error);
-    *is_new = count == 1;
-    return ok;
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    return text ? sm_arena_format(arena, "%s", text) : NULL;
+}
+
+static sm_finding finding_in(sm_arena *arena, sqlite3_stmt *row)
+{
+    return (sm_finding){
+        .fault = {text_in(arena, row, 0), text_in(arena, row, 1), text_in(arena, row, 2)},
+        .count = (uint64_t)sqlite3_column_int64(row, 3),
+        .dir = text_in(arena, row, 4),
+        .entries = (uint32_t)sqlite3_column_int64(row, 5),
+        .added_instructions = (uint32_t)sqlite3_column_int64(row, 6),
+        .fully_shrunk = sqlite3_column_int(row, 7),
+    };
+}
+
+bool sm_store_sight(sm_store *store, sm_fault fault, sm_arena *arena, bool *is_first,
+                    sm_finding *earlier, sm_error *error)
+{
+    static const char count[] =
+        "INSERT INTO findings (target, kind, signature, count) "
+        "VALUES (?1, ?2, ?3, 1) ON CONFLICT DO UPDATE SET count = count + 1";
+    static const char claim[] =
+        "UPDATE findings SET followed_up = 1 "
+        "WHERE NOT followed_up AND " THIS_FAULT " RETURNING " FINDING_COLUMNS;
+    if (!run(store, prepare(store, count, &fault), NULL, error))
+        return false;
+    sqlite3_stmt *row = prepare(store, claim, &fault);
+    *is_first = has_row(row);
+    if (*is_first)
+        *earlier = finding_in(arena, row);
+    return finish(store, row, error);
 }
 
 bool sm_store_complete(sm_store *store, const sm_finding *finding, sm_error *error)
 {
-    sqlite3_stmt *statement = prepare(
-        store,
-        "UPDATE findings SET dir = ?4, entries = ?5, added_instructions = ?6 WHERE " THIS_FAULT,
-        &finding->fault);
+    static const char update[] =
+        "UPDATE findings SET dir = ?4, entries = ?5, added_instructions = ?6, "
+        "fully_shrunk = ?7 WHERE " THIS_FAULT;
+    sqlite3_stmt *statement = prepare(store, update, &finding->fault);
     if (statement) {
         sqlite3_bind_text(statement, 4, finding->dir, -1, SQLITE_STATIC);
         sqlite3_bind_int64(statement, 5, finding->entries);
         sqlite3_bind_int64(statement, 6, finding->added_instructions);
+        sqlite3_bind_int(statement, 7, finding->fully_shrunk);
     }
     return run(store, statement, NULL, error);
 }
 
 bool sm_store_retract(sm_store *store, sm_fault fault, sm_error *error)
 {
-    return run(store, prepare(store, "DELETE FROM findings WHERE " THIS_FAULT, &fault), NULL,
-               error);
+    return run(store,
+               prepare(store, "UPDATE findings SET followed_up = 0 WHERE " THIS_FAULT, &fault),
+               NULL, error);
 }
 
 bool sm_store_add_variants(sm_store *store, uint64_t count, sm_error *error)
@@ -165,31 +212,17 @@ bool sm_store_add_variants(sm_store *store, uint64_t count, sm_error *error)
     return run(store, statement, NULL, error);
 }
 
-static const char *text_in(sm_arena *arena, sqlite3_stmt *row, int column)
-{
-    const char *text = (const char *)sqlite3_column_text(row, column);
-    return sm_arena_format(arena, "%s", text ? text : "");
-}
-
 bool sm_store_report(sm_store *store, sm_arena *arena, sm_report *report, sm_error *error)
 {
     int64_t variants = 0;
     if (!run(store, prepare(store, "SELECT variants FROM campaign", NULL), &variants, error))
         return false;
     *report = (sm_report){.variants = (uint64_t)variants};
-    sqlite3_stmt *rows =
-        prepare(store,
-                "SELECT target, kind, signature, count, dir, entries, added_instructions "
-                "FROM findings WHERE dir IS NOT NULL ORDER BY 1, 2, 3",
-                NULL);
+    sqlite3_stmt *rows = prepare(
+        store, "SELECT " FINDING_COLUMNS " FROM findings WHERE dir IS NOT NULL ORDER BY 1, 2, 3",
+        NULL);
     while (has_row(rows)) {
-        sm_finding finding = {
-            .fault = {text_in(arena, rows, 0), text_in(arena, rows, 1), text_in(arena, rows, 2)},
-            .count = (uint64_t)sqlite3_column_int64(rows, 3),
-            .dir = text_in(arena, rows, 4),
-            .entries = (uint32_t)sqlite3_column_int64(rows, 5),
-            .added_instructions = (uint32_t)sqlite3_column_int64(rows, 6),
-        };
+        sm_finding finding = finding_in(arena, rows);
         sm_list_push(arena, &report->findings, finding);
     }
     return finish(store, rows, error);

@@ -10,8 +10,8 @@
 
 typedef struct sm_store sm_store;
 
-/* For a hunt: makes the folder and database if need be, and forgets findings that an earlier hunt
- * met but did not live to write. */
+/* For a hunt, which has the folder to itself: makes it and the database if need be, and forgets
+ * findings that an earlier hunt met but did not live to write. */
 sm_store *sm_store_create(const char *folder, sm_error *error);
 /* For reading. */
 sm_store *sm_store_open(const char *folder, sm_error *error);
@@ -28,13 +28,16 @@ typedef struct {
     const char *dir;  /* relative to the campaign's folder */
     uint32_t entries; /* left after shrinking */
     uint32_t added_instructions;
+    bool fully_shrunk;
 } sm_finding;
 
-/* Counts a sighting, and says whether it is the first. The finding is not listed until it is
- * completed. */
-bool sm_store_sight(sm_store *store, sm_fault fault, bool *is_new, sm_error *error);
+/* Counts a sighting, and says whether it is this hunt's first. If so, `earlier` is what an earlier
+ * hunt made of the fault, and has no `dir` if none did. */
+bool sm_store_sight(sm_store *store, sm_fault fault, sm_arena *arena, bool *is_first,
+                    sm_finding *earlier, sm_error *error);
+/* A finding is listed from this call on. */
 bool sm_store_complete(sm_store *store, const sm_finding *finding, sm_error *error);
-/* For a first sighting that did not hold up. */
+/* For a first sighting that did not hold up: the next will count as the first. */
 bool sm_store_retract(sm_store *store, sm_fault fault, sm_error *error);
 
 bool sm_store_add_variants(sm_store *store, uint64_t count, sm_error *error);

@@ -134,17 +134,18 @@ static sm_trial_result judge(sm_trial *trial, sm_phase phase)
     if (ending == SM_TIMED_OUT || ending == SM_OUT_OF_MEMORY)
         return SM_OVER_LIMIT;
     /* SIGKILL comes from the system or a person, never from a fault of the compiler's own. */
-    if (ending == SM_STOPPED ||
-        (ending == SM_SIGNALLED && (phase == SM_CHECK || trial->outcome.status == SIGKILL)))
+    if (ending == SM_STOPPED || (ending == SM_SIGNALLED && trial->outcome.status == SIGKILL))
         return SM_UNJUDGED;
 
     trial->signature = sm_signature_of(&trial->outcome, trial->folder);
     if (phase == SM_CHECK)
-        return SM_INVALID_OUTPUT;
-    if (strcasestr(trial->signature.text, "not supported") ||
-        strcasestr(trial->signature.text, "unsupported"))
-        return SM_UNSUPPORTED;
-    return ending == SM_SIGNALLED ? SM_CRASH : SM_ERROR;
+        return trial->signature.is_crash ? SM_UNJUDGED : SM_INVALID_OUTPUT;
+    if (trial->signature.is_crash)
+        return SM_CRASH;
+    const char *complaint = trial->signature.text;
+    return strcasestr(complaint, "not supported") || strcasestr(complaint, "unsupported")
+               ? SM_UNSUPPORTED
+               : SM_ERROR;
 }
 
 static bool run_phase(sm_trial *trial, const char *program, sm_arguments arguments,
@@ -181,6 +182,12 @@ bool sm_run_trial(sm_trial *trial, const sm_target *target, const sm_shader *sha
         trial->result = judge(trial, phase);
     }
     return true;
+}
+
+const char *sm_trial_summary(const sm_trial *trial)
+{
+    bool has_signature = sm_is_fault(trial->result) || trial->result == SM_UNSUPPORTED;
+    return has_signature ? trial->signature.text : sm_trial_result_name(trial->result);
 }
 
 void sm_trial_free(sm_trial *trial)

@@ -68,6 +68,9 @@ typedef struct {
 bool sm_run_trial(sm_trial *trial, const sm_target *target, const sm_shader *shader,
                   const sm_words *module, sm_error *error);
 
+/* What came of the last run, in a few words. */
+const char *sm_trial_summary(const sm_trial *trial);
+
 void sm_trial_free(sm_trial *trial);
 
 #endif

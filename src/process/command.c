@@ -17,6 +17,7 @@
 enum {
     KEPT_OUTPUT = 64 * 1024,
     WATCH_INTERVAL_MS = 50,
+    DEEPEST_DESCENDANT = 8,
 };
 
 static int spawn(const char *const *argv, int output, pid_t *child)
@@ -54,16 +55,30 @@ static ssize_t collect_output(int descriptor, sm_text *output)
     return got;
 }
 
-static unsigned long resident_mib(pid_t process)
+static bool read_process_file(pid_t process, const char *name, char *line, int size)
 {
-    char path[64], line[256] = "";
-    snprintf(path, sizeof path, "/proc/%d/statm", (int)process);
+    char path[96];
+    snprintf(path, sizeof path, "/proc/%d/task/%d/%s", (int)process, (int)process, name);
     FILE *file = fopen(path, "re");
-    if (!file)
-        return 0;
-    const char *resident = fgets(line, sizeof line, file) ? strchr(line, ' ') : NULL;
-    fclose(file);
-    return resident ? strtoul(resident, NULL, 10) * (unsigned long)getpagesize() >> 20 : 0;
+    bool ok = file && fgets(line, size, file);
+    if (file)
+        fclose(file);
+    return ok;
+}
+
+/* With its descendants, since a compiler is often run through a wrapper script. */
+static unsigned long resident_pages(pid_t process, int depth)
+{
+    char line[1024];
+    const char *resident =
+        read_process_file(process, "statm", line, sizeof line) ? strchr(line, ' ') : NULL;
+    unsigned long pages = resident ? strtoul(resident, NULL, 10) : 0;
+    if (depth == DEEPEST_DESCENDANT || !read_process_file(process, "children", line, sizeof line))
+        return pages;
+    char *rest = line;
+    for (long child; (child = strtol(rest, &rest, 10)) > 0;)
+        pages += resident_pages((pid_t)child, depth + 1);
+    return pages;
 }
 
 /* Leaves the child to be reaped, so that its process group's id cannot yet be reused. */
@@ -86,7 +101,7 @@ static sm_ending watch(pid_t child, int output, sm_limits limits, sm_text *text)
         if (limits.seconds > 0 && now - start > limits.seconds)
             return SM_TIMED_OUT;
         if (limits.resident_mib && now - memory_checked > WATCH_INTERVAL_MS * 1e-3) {
-            if (resident_mib(child) > limits.resident_mib)
+            if (resident_pages(child, 0) * (unsigned long)getpagesize() >> 20 > limits.resident_mib)
                 return SM_OUT_OF_MEMORY;
             memory_checked = now;
         }

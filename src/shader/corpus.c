@@ -34,7 +34,8 @@ static bool add_folder(sm_corpus *corpus, const char *folder, sm_warnings warnin
         bool ok = true;
         if (name[0] != '.' && entries[i]->d_type != DT_LNK && sm_is_directory(path))
             ok = add_folder(corpus, path, warnings, error);
-        else if (name[0] != '.' && (sm_is_named(name, ".spv") || sm_is_named(name, ".spvasm")))
+        else if (name[0] != '.' && !sm_is_stream(path) &&
+                 (sm_is_named(name, ".spv") || sm_is_named(name, ".spvasm")))
             ok = add_file(corpus, path, warnings, error);
         if (!ok)
             sm_warn(warnings, "passing over %s", error->message);

@@ -43,7 +43,7 @@ class CommandTest(unittest.TestCase):
             errors="replace",
         )
         self.assertEqual(done.returncode, status, done.stderr)
-        self.assertNotIn("Sanitizer", done.stderr)
+        self.assertNotRegex(done.stderr, r"==ERROR: \w+Sanitizer|runtime error:")
         self.assertEqual(list((self.folder / "tmp").iterdir()), [], "it left scratch files")
         return done
 

@@ -113,6 +113,12 @@ class BadInput(CommandTest):
             "shrink", "in.spv", "a.transformations", "-o", "a.spv", "--", "true", status=2
         )
         self.run_command("fuzz", "in.spv", "-o", "./in.spv", status=2)
+        self.run_command("fuzz", "a.spv", "-o", "a.spvasm", status=2)
+        self.write("7.spv", module)
+        self.run_command("fuzz", "7.spv", "--out-dir", ".", "--count", 9, "--seed", 0, status=2)
+        self.write("s.json", "{}")
+        self.run_command("replay", "in.spv", "s.json", "-o", "s.json", status=2)
+        self.run_command("fuzz", "in.spv", "--facts", "s.json", "-o", "s.json", status=2)
         self.assertEqual((self.read("a.transformations"), self.read("in.spv")), (sequence, module))
 
     def test_bad_usage(self):

@@ -1,7 +1,8 @@
 import json
 import re
+import subprocess
 
-from support import CommandTest
+from support import SPVMORPH, CommandTest
 
 
 class FuzzAndReplay(CommandTest):
@@ -43,6 +44,13 @@ class FuzzAndReplay(CommandTest):
             self.assertEqual(done.stdout, "applied 123, skipped 0\n")
             self.assertEqual(self.read("b.spv"), variant)
             self.assertEqual(self.read("b.transformations"), self.read("a.transformations"))
+
+    def test_a_module_can_go_to_standard_output(self):
+        variant = self.fuzz("a.spv", "--seed", 3)
+        command = [SPVMORPH, "replay", "in.spv", "a.transformations", "-o", "/dev/stdout"]
+        self.assertEqual(
+            subprocess.run(command, cwd=self.folder, capture_output=True).stdout, variant
+        )
 
     def test_a_range_is_a_prefix(self):
         self.fuzz("a.spv", "--seed", 3, "--steps", 50)

@@ -33,7 +33,7 @@ TEST(each_ending_is_told_apart)
     assert_ends("kill -USR1 $$", (sm_limits){0}, SM_SIGNALLED, SIGUSR1, "");
     assert_ends("exec sleep 600 >&- 2>&-", (sm_limits){.seconds = 0.1}, SM_TIMED_OUT, SIGKILL, "");
     assert_ends("sleep 600", (sm_limits){.stop = &stop}, SM_STOPPED, SIGKILL, "");
-    assert_ends("x=$(head -c 30000000 /dev/zero | tr '\\0' x); sleep 600; : \"$x\"",
+    assert_ends("(x=$(head -c 30000000 /dev/zero | tr '\\0' x); sleep 600; : \"$x\"); exit",
                 (sm_limits){.seconds = 120, .resident_mib = 20}, SM_OUT_OF_MEMORY, SIGKILL, "");
 }
 

@@ -50,7 +50,11 @@ TEST(a_crash_is_known_by_its_last_words)
     assert_signature(SM_SIGNALLED, SIGABRT, "terminate called\n  what():  map::at\n",
                      "what():  map::at");
     assert_signature(SM_SIGNALLED, SIGSEGV, "error: noise 12\n", "signal 11 (Segmentation fault)");
+    assert_signature(SM_EXITED, 128 + SIGSEGV, "Segmentation fault\n",
+                     "signal 11 (Segmentation fault)");
     assert_signature(SM_EXITED, 7, "", "exit status 7");
+    assert_signature(SM_EXITED, 1, "warning: error recovery is off\nfatal: no id 7\n\n",
+                     "fatal: no id _");
 }
 
 RUN_TESTS(cmocka_unit_test(ids_names_and_places_are_left_out),
