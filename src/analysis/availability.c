@@ -1,5 +1,6 @@
 #include "analysis/availability.h"
 
+#include "analysis/calls.h"
 #include "analysis/flow.h"
 
 static bool dominates_point(sm_module *m, const sm_inst *definition, const sm_inst *point)
@@ -8,7 +9,7 @@ static bool dominates_point(sm_module *m, const sm_inst *definition, const sm_in
     if (home->op == SpvOpFunction)
         return definition->op == SpvOpFunctionParameter && home->self == block->parent;
     if (home->op != SpvOpLabel)
-        return true;
+        return !sm_is_stage_bound_constant(m, definition->id);
     return sm_dominates(m, home, block) && (home != block || definition->order < point->order);
 }
 

@@ -2,13 +2,12 @@
 #ifndef SM_ANALYSIS_AVAILABILITY_H
 #define SM_ANALYSIS_AVAILABILITY_H
 
-#include "ir/module.h"
+#include "analysis/cfg.h"
 
-/* Not a phi, a variable, or the branch that follows a merge instruction. */
+/* Not among the phis or variables, nor the branch that follows a merge instruction. */
 static inline bool sm_can_insert_before(const sm_module *m, const sm_inst *inst)
 {
-    return inst->op != SpvOpPhi && inst->op != SpvOpVariable &&
-           !(inst->prev && sm_is_merge(sm_at(m, inst->prev)->op));
+    return !sm_is_in_prologue(m, inst) && !(inst->prev && sm_is_merge(sm_at(m, inst->prev)->op));
 }
 
 /* Whether a new instruction before `point`, which lies in a block, could use the id. */

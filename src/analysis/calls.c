@@ -98,6 +98,39 @@ bool sm_module_is_only(const sm_module *m, uint32_t stages)
     return present && !(present & ~stages);
 }
 
+static bool has_stage_without_workgroups(const sm_module *m)
+{
+    sm_for_children(entry_point, m, sm_at(m, SM_ENTRY_POINTS)) {
+        uint32_t model = sm_arg(m, entry_point, 0);
+        if (model != SpvExecutionModelGLCompute && model != SpvExecutionModelTaskEXT &&
+            model != SpvExecutionModelMeshEXT)
+            return true;
+    }
+    return false;
+}
+
+bool sm_is_stage_bound_constant(const sm_module *m, sm_id id)
+{
+    uint32_t op = sm_op_of(m, id);
+    bool may_derive = op == SpvOpSpecConstantOp || op == SpvOpSpecConstantComposite ||
+                      (op == SpvOpConstantComposite && sm_id_entry(m, id).first_note);
+    if (!may_derive || !has_stage_without_workgroups(m))
+        return false;
+    sm_for_children(note, m, sm_at(m, SM_ANNOTATIONS))
+        if (note->op == SpvOpDecorate && sm_arg(m, note, 1) == SpvDecorationBuiltIn &&
+            sm_arg(m, note, 2) == SpvBuiltInWorkgroupSize)
+            return true;
+    return false;
+}
+
+bool sm_has_room_for_global(const sm_module *m)
+{
+    sm_for_children(entry_point, m, sm_at(m, SM_ENTRY_POINTS))
+        if (entry_point->arg_count >= SM_MAX_ARGS)
+            return false;
+    return m->global_variable_count < SM_MAX_GLOBAL_VARIABLES;
+}
+
 bool sm_is_entry_point(const sm_module *m, const sm_inst *function)
 {
     sm_for_notes(note, m, function->id)

@@ -30,6 +30,13 @@ static inline bool sm_runs_only_in(sm_module *m, const sm_inst *function, uint32
 /* Whether all entry points of the module are of these stages, and there is one. */
 bool sm_module_is_only(const sm_module *m, uint32_t stages);
 
+/* Whether the id is a constant that may come from the WorkgroupSize built-in, in a module where
+ * some stage has no workgroups and so may not mention that. */
+bool sm_is_stage_bound_constant(const sm_module *m, sm_id id);
+
+/* Whether one more variable fits among the globals, and in every interface. */
+bool sm_has_room_for_global(const sm_module *m);
+
 bool sm_is_entry_point(const sm_module *m, const sm_inst *function);
 uint32_t sm_parameter_count(const sm_module *m, const sm_inst *function);
 

@@ -48,7 +48,7 @@ sm_inst *sm_block_tail(const sm_module *m, const sm_inst *block)
 sm_inst *sm_body_start(const sm_module *m, const sm_inst *block)
 {
     sm_inst *inst = sm_at(m, block->first);
-    while (inst->op == SpvOpPhi || inst->op == SpvOpVariable)
+    while (sm_is_in_prologue(m, inst))
         inst = sm_at(m, inst->next);
     return inst;
 }

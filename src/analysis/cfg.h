@@ -3,7 +3,7 @@
 #ifndef SM_ANALYSIS_CFG_H
 #define SM_ANALYSIS_CFG_H
 
-#include "ir/module.h"
+#include "ir/operands.h"
 
 /* A block at the other end of an edge. One that several edges reach comes up several times. */
 typedef struct {
@@ -54,6 +54,26 @@ static inline bool sm_next_predecessor(const sm_module *m, sm_edge *edge)
 #define sm_for_predecessors(edge, m, to) \
     for (sm_edge edge = sm_predecessors(m, to); sm_next_predecessor(m, &edge);)
 
+/* `inst`, or the first after it that is not of the older debug-info sets. Those may stand among a
+ * block's phis and variables. */
+static inline sm_inst *sm_past_debug_info(const sm_module *m, const sm_inst *inst)
+{
+    while (inst->op == SpvOpExtInst && sm_is_old_debug_set(sm_ext_set_of(m, sm_arg(m, inst, 0))))
+        inst = sm_at(m, inst->next);
+    return sm_at(m, inst->self);
+}
+
+/* Whether the instruction is, or comes before, one of its block's phis or variables. */
+static inline bool sm_is_in_prologue(const sm_module *m, const sm_inst *inst)
+{
+    uint32_t op = sm_past_debug_info(m, inst)->op;
+    return op == SpvOpPhi || op == SpvOpVariable;
+}
+
+#define sm_for_phis(phi, m, block)                                                            \
+    for (sm_inst *phi = sm_past_debug_info(m, sm_at(m, (block)->first)); phi->op == SpvOpPhi; \
+         phi = sm_past_debug_info(m, sm_at(m, phi->next)))
+
 /* The target, if the block ends with OpBranch. */
 sm_inst *sm_sole_successor(const sm_module *m, const sm_inst *block);
 /* The source, if exactly one edge leads to the block. */
@@ -77,7 +97,7 @@ static inline sm_inst *sm_continue_target(const sm_module *m, const sm_inst *loo
 
 /* The block's merge instruction if it has one, otherwise its terminator. */
 sm_inst *sm_block_tail(const sm_module *m, const sm_inst *block);
-/* The block's first instruction that is neither a phi nor a variable. */
+/* The block's first instruction after its phis and variables. */
 sm_inst *sm_body_start(const sm_module *m, const sm_inst *block);
 
 /* Where an operand is needed: at its user or, for a phi, at the tail of the paired parent. */

@@ -81,7 +81,8 @@ void sm_merge_into_predecessor(sm_module *m, sm_inst *block)
     } else if (merge) {
         sm_inst *terminator = sm_terminator(m, above);
         sm_move(m, merge, sm_before(terminator));
-        sm_take_line(m, merge, terminator);
+        if (terminator->line || terminator->markers)
+            sm_take_line(m, merge, terminator);
     }
     sm_replace_mentions(m, block->id, above->id);
     sm_remove(m, block);

@@ -42,6 +42,7 @@ typedef struct {
     sm_shader shader; /* with the facts that the sequence carries, too */
     sm_sequence sequence;
     sm_steps steps;
+    sm_id first_borrowed_id; /* for the sequence that is written, or 0 */
 } sm_replay_input;
 
 bool sm_load_replay_input(sm_invocation *call, bool may_be_unsound, sm_replay_input *input);

@@ -130,6 +130,7 @@ bool sm_load_replay_input(sm_invocation *call, bool may_be_unsound, sm_replay_in
         return false;
     sm_assume_facts(&state->facts, &state->module, &input->sequence.facts, sequence_path,
                     sm_print_warnings);
+    state->next_overflow_id = input->first_borrowed_id = input->sequence.whole->first_borrowed_id;
     sm_steps_of(&input->sequence, may_be_unsound, &input->steps);
     warn_of_missing_kinds(&input->sequence, sequence_path);
     return true;
@@ -141,6 +142,7 @@ bool sm_write_replayed(const sm_replay_input *input, const sm_steps *steps, cons
     sm_recording recording = {0};
     sm_record_steps(steps, &recording);
     sm_record_facts(&recording, &input->sequence.facts);
+    sm_record_first_borrowed_id(&recording, input->first_borrowed_id);
     bool ok = sm_write_outputs(path, module, &recording, error);
     sm_vector_free(&recording.bytes);
     return ok;

@@ -63,7 +63,7 @@ static void unlink_uses(sm_module *m, const sm_inst *inst)
 static void allocate_args(sm_module *m, sm_inst *inst, sm_operands operands, uint32_t extra)
 {
     uint32_t count = operands.count + extra;
-    assert(count <= SM_MAX_ARGS + 2);
+    assert(operands.count <= SM_MAX_ARGS + 2);
     size_t end = (size_t)m->words.count + 1 + count;
     if (end > m->words.capacity && operands.count) {
         /* The operands may lie in the very array that is about to move. */
@@ -73,14 +73,14 @@ static void allocate_args(sm_module *m, sm_inst *inst, sm_operands operands, uin
     sm_vector_reserve(&m->words, end);
     sm_vector_reserve(&m->slots, end);
     inst->args = m->words.count + 1;
-    inst->arg_count = (uint16_t)count;
+    inst->arg_count = (uint16_t)operands.count;
     m->words.count = m->slots.count = (uint32_t)end;
 
     m->words.items[inst->args - 1] = inst->type;
     m->slots.items[inst->args - 1] = (sm_slot){.role = inst->type ? SM_ROLE_ID : SM_ROLE_LITERAL};
     for (uint32_t i = 0; i < count; i++) {
         m->words.items[inst->args + i] = i < operands.count ? operands.words[i] : 0;
-        m->slots.items[inst->args + i] = (sm_slot){0};
+        m->slots.items[inst->args + i] = (sm_slot){.user = inst->self};
     }
 }
 
@@ -157,11 +157,17 @@ static void forget_analyses(sm_module *m, const sm_inst *inst)
         m->types_known = false;
 }
 
+static bool is_global_variable(const sm_inst *inst)
+{
+    return inst->op == SpvOpVariable && inst->parent == SM_GLOBALS;
+}
+
 /* Called as a pair around any change to an instruction that is in the tree. */
 static void before_change(sm_module *m, sm_inst *inst)
 {
     forget_analyses(m, inst);
     unlink_uses(m, inst);
+    m->global_variable_count -= is_global_variable(inst);
     if (sm_is_indexed(inst))
         sm_unindex_declaration(m, inst);
 }
@@ -170,6 +176,7 @@ static void after_change(sm_module *m, sm_inst *inst)
 {
     forget_analyses(m, inst);
     link_uses(m, inst);
+    m->global_variable_count += is_global_variable(inst);
     if (sm_is_indexed(inst))
         sm_index_declaration(m, inst);
 }
@@ -282,12 +289,24 @@ void sm_set_arg(sm_module *m, sm_inst *inst, uint32_t index, uint32_t word)
         sm_index_declaration(m, inst);
 }
 
+/* Slots that were set aside for the instruction already name it as their user. */
+static bool has_slots_for(const sm_module *m, const sm_inst *inst, uint32_t count)
+{
+    uint32_t last = inst->args + count - 1;
+    return last < m->slots.count && m->slots.items[last].user == inst->self;
+}
+
 void sm_append_args(sm_module *m, sm_inst *inst, sm_operands added)
 {
-    uint32_t old_args = inst->args, old_count = inst->arg_count;
+    uint32_t old_args = inst->args, old_count = inst->arg_count, count = old_count + added.count;
+    assert(count <= SM_MAX_ARGS);
     before_change(m, inst);
-    allocate_args(m, inst, (sm_operands){sm_args(m, inst), old_count}, added.count);
+    /* Doubling keeps a list that grows again and again, such as an interface, from filling memory.
+     */
+    if (!has_slots_for(m, inst, count))
+        allocate_args(m, inst, (sm_operands){sm_args(m, inst), old_count}, count);
     memcpy(m->words.items + inst->args + old_count, added.words, added.count * sizeof(uint32_t));
+    inst->arg_count = (uint16_t)count;
     for (uint32_t i = 0; i < old_count; i++)
         m->slots.items[inst->args + i].marked = m->slots.items[old_args + i].marked;
     classify_args(m, inst);

@@ -20,6 +20,7 @@ enum {
     SM_MAX_BOUND = 0x3fffff,
     SM_MAX_ARGS = 0xffff - 3,
     SM_MAX_PARAMETERS = 255,
+    SM_MAX_GLOBAL_VARIABLES = 65535,
 
     SM_CHUNK_SIZE = 256,
 };
@@ -105,7 +106,7 @@ typedef struct {
     uint32_t version, generator, bound, schema;
     uint32_t inst_count; /* handles given out, removed instructions included */
     uint32_t read_count; /* how many of them the reader gave out */
-    uint32_t declaration_count;
+    uint32_t declaration_count, global_variable_count;
     sm_handle final_markers;
     bool types_known, calls_known;
 
@@ -284,9 +285,6 @@ static inline sm_inst *sm_next_block(const sm_module *m, const sm_inst *block)
 
 #define sm_for_blocks(block, m, function) \
     for (sm_inst *block = sm_entry_block(m, function); block; block = sm_next_block(m, block))
-
-#define sm_for_phis(phi, m, block) \
-    for (sm_inst *phi = sm_first(m, block); phi && phi->op == SpvOpPhi; phi = sm_next(m, phi))
 
 /* Uses, newest first. */
 

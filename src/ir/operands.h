@@ -36,10 +36,14 @@ static inline sm_ext_set sm_ext_set_of(const sm_module *m, sm_id import)
     return definition ? (sm_ext_set)definition->info : SM_SET_OTHER;
 }
 
+static inline bool sm_is_old_debug_set(sm_ext_set set)
+{
+    return set == SM_SET_DEBUG_INFO || set == SM_SET_OPENCL_DEBUG_INFO;
+}
+
 static inline bool sm_is_debug_set(sm_ext_set set)
 {
-    return set == SM_SET_SHADER_DEBUG_INFO || set == SM_SET_DEBUG_INFO ||
-           set == SM_SET_OPENCL_DEBUG_INFO;
+    return set == SM_SET_SHADER_DEBUG_INFO || sm_is_old_debug_set(set);
 }
 
 #endif

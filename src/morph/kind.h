@@ -34,7 +34,7 @@ typedef struct {
         SM_ONE_ID,
         SM_ID_LIST,
         SM_MAP_VALUES,
-        SM_PAIR_LIST,
+        SM_PAIRS_ON_DEMAND, /* only `check` knows how many are needed, so it tests those itself */
     } shape;
     uint16_t offset, count_offset;
 } sm_fresh_field;

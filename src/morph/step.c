@@ -17,22 +17,23 @@ static void list_fresh_ids(sm_arena *arena, const ProtobufCMessage *message,
             continue;
         }
         const Sm__Pair *pair = (*(Sm__Pair *const *const *)member)[i];
-        if (field->shape == SM_PAIR_LIST)
+        if (field->shape == SM_PAIRS_ON_DEMAND)
             sm_list_push(arena, ids, pair->first);
         sm_list_push(arena, ids, pair->second);
     }
 }
 
 static sm_id_list fresh_ids_of(sm_arena *arena, const sm_kind *kind,
-                               const ProtobufCMessage *message)
+                               const ProtobufCMessage *message, bool all)
 {
     sm_id_list ids = {0};
     for (const sm_fresh_field *field = kind->does->fresh; field->shape; field++)
-        list_fresh_ids(arena, message, field, &ids);
+        if (all || field->shape != SM_PAIRS_ON_DEMAND)
+            list_fresh_ids(arena, message, field, &ids);
     return ids;
 }
 
-static sm_verdict check_fresh_ids(sm_state *s, sm_id_list ids)
+sm_verdict sm_check_fresh_ids(sm_state *s, sm_id_list ids)
 {
     sm_verdict verdict = {SM_FINE, NULL};
     sm_map seen = {.arena = &s->module.scratch};
@@ -54,7 +55,8 @@ sm_verdict sm_check_entry(sm_state *s, sm_entry entry)
     const sm_kind *kind = sm_kind_numbered(entry.kind);
     if (!kind)
         return (sm_verdict){SM_INAPPLICABLE, "this build cannot apply that kind"};
-    sm_verdict of_ids = check_fresh_ids(s, fresh_ids_of(&s->module.scratch, kind, entry.message));
+    sm_verdict of_ids =
+        sm_check_fresh_ids(s, fresh_ids_of(&s->module.scratch, kind, entry.message, false));
     if (of_ids.answer == SM_INAPPLICABLE)
         return of_ids;
     sm_verdict own = kind->does->check(s, entry.message);
@@ -71,7 +73,7 @@ void sm_apply_entry(sm_state *s, sm_entry entry, sm_answer answer)
 sm_id sm_highest_fresh_id(sm_arena *scratch, sm_entry entry)
 {
     const sm_kind *kind = sm_kind_numbered(entry.kind);
-    sm_id_list ids = kind ? fresh_ids_of(scratch, kind, entry.message) : (sm_id_list){0};
+    sm_id_list ids = kind ? fresh_ids_of(scratch, kind, entry.message, true) : (sm_id_list){0};
     sm_id highest = 0;
     for (uint32_t i = 0; i < ids.count; i++)
         highest = SM_MAX(highest, ids.items[i]);

@@ -9,6 +9,9 @@ sm_verdict sm_check_entry(sm_state *s, sm_entry entry);
 /* `answer` is what sm_check_entry has just given: fine or unsound. */
 void sm_apply_entry(sm_state *s, sm_entry entry, sm_answer answer);
 
+/* Whether the ids are fresh and distinct. */
+sm_verdict sm_check_fresh_ids(sm_state *s, sm_id_list ids);
+
 /* The highest of the entry's fresh ids, or 0. */
 sm_id sm_highest_fresh_id(sm_arena *scratch, sm_entry entry);
 

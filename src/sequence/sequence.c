@@ -56,6 +56,14 @@ void sm_record_facts(sm_recording *recording, const Sm__FactSequence *facts)
     }
 }
 
+/* Messages that follow each other in a file read as one. */
+void sm_record_first_borrowed_id(sm_recording *recording, uint32_t id)
+{
+    Sm__TransformationSequence tail = SM__TRANSFORMATION_SEQUENCE__INIT;
+    tail.first_borrowed_id = id;
+    put_message(&recording->bytes, make_room(&recording->bytes, 0), &tail.base);
+}
+
 static const ProtobufCFieldDescriptor *kind_field(uint32_t kind)
 {
     return protobuf_c_message_descriptor_get_field(&sm__transformation__descriptor, kind);

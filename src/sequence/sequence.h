@@ -25,6 +25,7 @@ static inline void sm_recording_clear(sm_recording *recording)
 
 void sm_record_entry(sm_recording *recording, sm_entry entry);
 void sm_record_facts(sm_recording *recording, const Sm__FactSequence *facts);
+void sm_record_first_borrowed_id(sm_recording *recording, uint32_t id);
 
 /* A sequence that has been read. Its parts live in the arena that it was read into. */
 typedef struct {

@@ -61,6 +61,18 @@ class FuzzAndReplay(CommandTest):
             )
             self.assertEqual(self.read("b.spv"), prefix)
 
+    def test_the_written_sequence_borrows_the_same_ids_without_the_skipped_entries(self):
+        self.fuzz("a.spv", "--seed", 1, "--steps", 20, "--only", "outline_function")
+        entries = json.loads(self.run_command("show", "a.transformations", "--json").stdout)
+        for entry in entries["transformation"]:
+            entry.get("outlineFunction", {}).pop("inputIdToFreshId", None)
+        entries["transformation"].append({"addTypeBoolean": {"freshId": 90000}})
+        self.write("s.json", json.dumps(entries))
+        self.run_command("replay", "in.spv", "s.json", "-o", "b.spv")
+        self.assertGreater(int.from_bytes(self.read("b.spv")[12:16], "little"), 90001)
+        self.run_command("replay", "in.spv", "b.transformations", "-o", "c.spv", "--strict")
+        self.assertEqual(self.read("c.spv"), self.read("b.spv"))
+
     def test_skips_and_unsound_entries_are_told(self):
         self.write(
             "s.json",

@@ -82,6 +82,22 @@ TEST(many_edits_keep_order_uses_and_index_and_leave_a_copy_alone)
     sm_shader_free(&shader);
 }
 
+TEST(a_list_that_keeps_growing_takes_linear_memory)
+{
+    sm_shader shader = shader_from_text(sample);
+    sm_module *m = &shader.state.module;
+    sm_inst *branch = sm_terminator(m, sm_def(m, 11));
+    for (uint32_t i = 0; i < 1000; i++) {
+        sm_append_args(m, branch, SM_OPERANDS(i, 1, 13));
+        sm_insert(m, sm_after(sm_def(m, 20)), SpvOpIAdd, 3, 100 + i, SM_OPERANDS(20, 20));
+    }
+    sm_error error;
+    require(sm_audit_module(m, &error), &error);
+    assert_int_equal(count_uses(m, 13), 1001);
+    assert_in_range(m->words.count, 6000, 20000);
+    sm_shader_free(&shader);
+}
+
 TEST(either_byte_order_gives_the_same_words)
 {
     sm_shader shader = shader_from_text(sample);
@@ -129,5 +145,6 @@ TEST(damaged_words_are_refused_or_kept_whole)
 RUN_TESTS(cmocka_unit_test(a_literal_is_no_use_and_a_wide_one_is_one_operand),
           cmocka_unit_test(a_group_decorates_its_targets_until_they_leave),
           cmocka_unit_test(many_edits_keep_order_uses_and_index_and_leave_a_copy_alone),
+          cmocka_unit_test(a_list_that_keeps_growing_takes_linear_memory),
           cmocka_unit_test(either_byte_order_gives_the_same_words),
           cmocka_unit_test(damaged_words_are_refused_or_kept_whole))

@@ -23,6 +23,8 @@ static sm_verdict check(sm_state *s, const entry *t)
     const sm_inst *block = sm_def_as(m, t->existing_block, SpvOpLabel);
     SM_NEED(sm_guard_constant(&s->facts, m, t->condition_value), "the guard constant is missing");
     SM_INAPPLICABLE_FOR(why_not_block(m, block));
+    sm_for_phis(phi, m, sm_sole_successor(m, block))
+        SM_NEED(phi->arg_count <= SM_MAX_ARGS - 2, "a phi has no room for another value");
 
     SM_UNSOUND_IF(!sm_sole_predecessor(m, sm_sole_successor(m, block)),
                   "an unreachable block also branches to the successor");

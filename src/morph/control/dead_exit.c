@@ -20,6 +20,23 @@ static const char *why_not_phi_values(sm_module *m, sm_dead_exit exit)
     return NULL;
 }
 
+/* Which pointers or handles a phi may mix is restricted, so it gets none that it lacks. */
+static bool adds_special_phi_value(sm_module *m, sm_dead_exit exit)
+{
+    uint32_t used = 0;
+    sm_for_phis(phi, m, exit.to) {
+        if (used == exit.phi_values.count)
+            break;
+        sm_id value = exit.phi_values.words[used++];
+        bool allowed = sm_is_plain_type(m, phi->type);
+        for (uint32_t i = 0; !allowed && i < phi->arg_count; i += 2)
+            allowed = sm_arg(m, phi, i) == value;
+        if (!allowed)
+            return true;
+    }
+    return false;
+}
+
 sm_verdict sm_check_dead_exit(sm_state *s, sm_dead_exit exit)
 {
     sm_module *m = &s->module;
@@ -32,6 +49,7 @@ sm_verdict sm_check_dead_exit(sm_state *s, sm_dead_exit exit)
     SM_UNSOUND_IF(sm_sole_successor(m, exit.from) == exit.to &&
                       (sm_minor_version(m) >= 6 || sm_reconverges_maximally(m)),
                   "the module does not allow a branch with two equal targets");
+    SM_UNSOUND_IF(adds_special_phi_value(m, exit), "a phi would gain another pointer or handle");
     return SM_ALL_FINE;
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/effects.h"
 #include "analysis/flow.h"
 #include "analysis/flow_edit.h"
+#include "analysis/values.h"
 #include "ir/decorations.h"
 #include "ir/features.h"
 #include "morph/define.h"
@@ -45,8 +46,14 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_NEED(!loop || sm_merge_block(m, loop) == block || can_follow_loop_merge(m, block),
             "the block cannot become part of a loop header");
 
-    sm_for_phis(phi, m, block)
+    SM_UNSOUND_IF(loop && sm_continue_target(m, loop) == block &&
+                      sm_back_edge_block(m, loop) != block,
+                  "a header can be its own continue target only in a loop of one block");
+    sm_for_phis(phi, m, block) {
         SM_UNSOUND_IF(sm_is_decorated(m, phi->id), "a phi's decorations would pass to its value");
+        SM_UNSOUND_IF(sm_is_undef(m, sm_arg(m, phi, 0)),
+                      "the uses of an undefined phi could then differ");
+    }
     SM_UNSOUND_IF(reconverges &&
                       sm_effects_of_block(m, above) & (SM_EFFECT_CONVERGENT | SM_EFFECT_CALL),
                   "code that depends on convergence would move past where invocations reconverge");

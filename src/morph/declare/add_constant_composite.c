@@ -1,3 +1,4 @@
+#include "analysis/calls.h"
 #include "morph/declare/rules.h"
 #include "morph/define.h"
 
@@ -20,6 +21,8 @@ static sm_verdict check(sm_state *s, const entry *t)
         uint32_t op = sm_op_of(m, t->constituent_id[i]);
         SM_UNSOUND_IF(op < SpvOpConstantTrue || op > SpvOpConstantNull,
                       "a constituent is not an ordinary constant");
+        SM_UNSOUND_IF(sm_is_stage_bound_constant(m, t->constituent_id[i]),
+                      "a stage may not use a constituent");
     }
     return SM_ALL_FINE;
 }

@@ -1,3 +1,4 @@
+#include "analysis/calls.h"
 #include "morph/declare/rules.h"
 #include "morph/define.h"
 
@@ -15,6 +16,8 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_NEED(function && sm_entry_block(m, function), "there is no such function with a body");
 
     SM_UNSOUND_FOR(sm_why_not_variable_type(m, t->type_id));
+    SM_UNSOUND_IF(sm_is_stage_bound_constant(m, t->initializer_id),
+                  "a stage may not use the initializer");
     return SM_ALL_FINE;
 }
 

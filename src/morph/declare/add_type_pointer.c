@@ -21,6 +21,11 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_UNSOUND_IF(!always_allowed && !is_class_in_use(m, t->storage_class),
                   "the storage class may need a capability that the module lacks");
     SM_UNSOUND_IF(sm_op_of(m, t->base_type_id) == SpvOpTypeFunction, "the base is a function type");
+    SM_UNSOUND_IF(sm_has_trait(m, t->base_type_id, SM_TRAIT_BUILT_IN),
+                  "built-ins have storage classes of their own");
+    SM_UNSOUND_IF(sm_pointee_type(m, t->base_type_id) &&
+                      sm_storage_class(m, t->base_type_id) != SpvStorageClassPhysicalStorageBuffer,
+                  "memory cannot hold a logical pointer");
     return SM_ALL_FINE;
 }
 

@@ -58,9 +58,14 @@ static const char *why_not_under(sm_module *m, const sm_inst *inst, const sm_ins
     if (runs && effects & (SM_EFFECT_CONVERGENT | SM_EFFECT_FRAGMENT_ONLY))
         return "the callee may not be run by just any invocations";
     for (uint32_t i = 0; i < inst->arg_count; i++) {
-        const sm_inst *used =
-            sm_arg_is_id(m, inst, i) ? sm_def_as(m, sm_arg(m, inst, i), SpvOpVariable) : NULL;
-        if (used && used->parent == SM_GLOBALS && sm_why_not_mention(m, used->id, caller))
+        if (sm_arg_role(m, inst, i) == SM_ROLE_CONSTANT_ID &&
+            !sm_runs_only_in(m, caller, SM_STAGE_COMPUTE))
+            return "the callee names a scope that the stage may not allow";
+        const sm_inst *used = sm_arg_is_id(m, inst, i) ? sm_def(m, sm_arg(m, inst, i)) : NULL;
+        if (!used || used->parent != SM_GLOBALS)
+            continue;
+        if (used->op == SpvOpVariable ? sm_why_not_mention(m, used->id, caller) != NULL
+                                      : sm_is_stage_bound_constant(m, used->id))
             return "the callee uses a global that the caller may not";
     }
     return NULL;

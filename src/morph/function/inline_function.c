@@ -77,6 +77,18 @@ static const char *why_body_is_unsound(sm_state *s, const sm_inst *call, const s
     return NULL;
 }
 
+/* The copied blocks go just before the successor, and the call's id with them. */
+static bool fits_before_successor(sm_module *m, const sm_inst *call)
+{
+    const sm_inst *block = sm_at(m, call->parent), *successor = sm_sole_successor(m, block);
+    sm_for_uses(use, m, call->id) {
+        const sm_inst *where = sm_block_of(m, use.user);
+        if (where && use.user->op != SpvOpPhi && where->order < successor->order)
+            return false;
+    }
+    return sm_is_reachable(m, block) && block->order < successor->order;
+}
+
 static sm_verdict check(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
@@ -85,7 +97,7 @@ static sm_verdict check(sm_state *s, const entry *t)
             "there is no such call just before an OpBranch");
     SM_NEED(sm_op_of(m, call->type) != SpvOpTypeVoid || !sm_is_mentioned(m, call->id),
             "the void call's id is mentioned");
-    const sm_inst *callee = callee_of(m, call), *block = sm_at(m, call->parent);
+    const sm_inst *callee = callee_of(m, call);
     SM_INAPPLICABLE_FOR(find_return(m, callee, &returning));
     sm_map ids = sm_map_of_pairs(m, t->result_id_map, t->n_result_id_map);
     sm_for_children(part, m, callee)
@@ -99,10 +111,8 @@ static sm_verdict check(sm_state *s, const entry *t)
 
     SM_UNSOUND_FOR(why_body_is_unsound(s, call, returning));
     SM_UNSOUND_IF(sm_needs_its_decorations(m, call->id), "the call would lose its decorations");
-    SM_UNSOUND_IF(
-        sm_next_block(m, sm_entry_block(m, callee)) &&
-            (!sm_is_reachable(m, block) || sm_sole_successor(m, block)->order <= block->order),
-        "the copied blocks would be laid out before what they depend on");
+    SM_UNSOUND_IF(sm_next_block(m, sm_entry_block(m, callee)) && !fits_before_successor(m, call),
+                  "a result would be laid out after its use");
     for (uint32_t i = 1; i < call->arg_count; i++)
         SM_UNSOUND_IF(sm_is_undef(m, sm_arg(m, call, i)),
                       "the uses of an undefined argument could then differ");

@@ -96,6 +96,9 @@ static sm_verdict check(sm_state *s, const entry *t)
 
     SM_UNSOUND_FOR(why_not_pass(m, o.inputs));
     SM_UNSOUND_FOR(why_not_pass(m, o.outputs));
+    for (uint32_t i = 0; i < o.outputs.count; i++)
+        SM_UNSOUND_IF(!sm_dominates(m, sm_at(m, o.outputs.items[i]->parent), o.region.exit),
+                      "an output that only unreachable code uses does not dominate the exit");
     for (uint32_t i = 0; i < o.region.blocks.count; i++)
         SM_UNSOUND_IF(sm_effects_of_block(m, o.region.blocks.items[i]) & SM_EFFECT_UNMODELLED,
                       "the region holds an instruction that we have no model of");

@@ -33,11 +33,11 @@ static sm_id result_type(const sm_module *m, const entry *t, sm_id pointee)
     return sm_first_pointer_type(m, sm_storage_class(m, sm_type_of(m, t->pointer_id)), pointee);
 }
 
-static const char *why_not_path(const sm_module *m, const entry *t)
+/* Also lists the ids that clamping will take. */
+static const char *why_not_path(sm_module *m, const entry *t, sm_id_list *fresh)
 {
     sm_id type = sm_pointee_type(m, sm_type_of(m, t->pointer_id));
-    size_t clamps = 0;
-    for (size_t i = 0; i < t->n_index_id; i++) {
+    for (size_t i = 0, clamps = 0; i < t->n_index_id; i++) {
         sm_id index = t->index_id[i];
         if (!sm_is_int32_type(m, sm_type_of(m, index)))
             return "an index is not a 32-bit integer";
@@ -45,9 +45,14 @@ static const char *why_not_path(const sm_module *m, const entry *t)
             return "a struct's index is not a constant";
         if (!select_type(m, type, index))
             return "the indices do not fit the pointee";
-        if (!is_struct(m, type) && (++clamps > t->n_fresh_ids_for_clamping || !sm_bool_type(m) ||
-                                    !last_index_constant(m, type, index)))
-            return "an id, type or constant for clamping is missing";
+        if (!is_struct(m, type)) {
+            if (clamps == t->n_fresh_ids_for_clamping || !sm_bool_type(m) ||
+                !last_index_constant(m, type, index))
+                return "an id, type or constant for clamping is missing";
+            const Sm__Pair *ids = t->fresh_ids_for_clamping[clamps++];
+            sm_list_push(&m->scratch, fresh, ids->first);
+            sm_list_push(&m->scratch, fresh, ids->second);
+        }
         type = select_type(m, type, index);
     }
     return result_type(m, t, type) ? NULL : "the result's pointer type is missing";
@@ -76,7 +81,11 @@ static sm_verdict check(sm_state *s, const entry *t)
     const sm_inst *point = sm_resolve(m, t->instruction_to_insert_before);
     SM_INAPPLICABLE_FOR(sm_why_not_pointer_at(m, t->pointer_id, point));
     SM_NEED(t->n_index_id <= MOST_INDICES, "there are too many indices");
-    SM_INAPPLICABLE_FOR(why_not_path(m, t));
+    sm_id_list fresh = {0};
+    sm_list_push(&m->scratch, &fresh, t->fresh_id);
+    SM_INAPPLICABLE_FOR(why_not_path(m, t, &fresh));
+    sm_verdict of_ids = sm_check_fresh_ids(s, fresh);
+    SM_ANSWER_IF(of_ids.answer != SM_FINE, of_ids.answer, of_ids.reason);
 
     SM_UNSOUND_FOR(sm_why_not_mention(m, t->pointer_id, sm_function_of(m, point)));
     sm_id type = sm_pointee_type(m, sm_type_of(m, t->pointer_id));
@@ -174,5 +183,6 @@ static void propose(sm_proposer *p)
 }
 
 SM_DEFINE_KIND(access_chain, .summary = "Derives a pointer, with its indices clamped into range",
-               .fresh = {SM_FRESH(fresh_id), SM_FRESH_IN(SM_PAIR_LIST, fresh_ids_for_clamping)},
+               .fresh = {SM_FRESH(fresh_id),
+                         SM_FRESH_IN(SM_PAIRS_ON_DEMAND, fresh_ids_for_clamping)},
                .next = {SM_KIND_load, SM_KIND_store});

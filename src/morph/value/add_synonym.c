@@ -1,3 +1,4 @@
+#include "analysis/calls.h"
 #include "analysis/pointers.h"
 #include "analysis/values.h"
 #include "morph/define.h"
@@ -97,6 +98,8 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_NEED(opcode_for(m, sort, type), "the identity does not suit the value's type");
     SM_NEED(sort == COPY || find_k(s, sort, type), "the identity's constant is missing");
 
+    SM_UNSOUND_IF(sort != COPY && sm_is_stage_bound_constant(m, find_k(s, sort, type)),
+                  "a stage may not use the identity's constant");
     SM_UNSOUND_FOR(sm_is_pointer(m, t->result_id)
                        ? sm_why_not_mention(m, t->result_id, sm_function_of(m, point))
                        : sm_why_not_value_type(m, type));

@@ -43,7 +43,8 @@ static sm_verdict check(sm_state *s, const entry *t)
             "the uniform is not known to hold that constant");
     SM_NEED(sm_last_pointer_type(m, SpvStorageClassUniform, uniform->type),
             "the pointer type is missing");
-    SM_NEED(uniform->path_length <= SM_MAX_TYPE_DEPTH, "the uniform is nested too deeply");
+    SM_NEED(uniform->path_length <= SM_MAX_TYPE_DEPTH && sm_has_room_for_global(m),
+            "it would pass a limit of SPIR-V");
     for (uint32_t i = 0; i < uniform->path_length; i++)
         SM_NEED(index_constant(m, t->uniform_descriptor->index[i]),
                 "an index's constant is missing");
