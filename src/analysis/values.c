@@ -108,6 +108,23 @@ sm_id sm_indexed_type(const sm_module *m, const sm_inst *chain, uint32_t index)
     return type;
 }
 
+bool sm_is_bad_index_at(const sm_module *m, sm_id value, sm_use use)
+{
+    const sm_inst *constant = sm_def_as(m, value, SpvOpConstant);
+    if (!constant || !sm_is_access_chain(use.user->op) || use.index == 0)
+        return false;
+    uint32_t count = sm_element_count(m, sm_indexed_type(m, use.user, use.index));
+    return sm_constant_bits(m, constant) >= (count ? count : INT32_MAX);
+}
+
+bool sm_is_bad_index_for(const sm_module *m, sm_id value, sm_id old)
+{
+    sm_for_uses(use, m, old)
+        if (sm_is_bad_index_at(m, value, use))
+            return true;
+    return false;
+}
+
 static const char *why_index_is_fixed(const sm_module *m, const sm_inst *chain, uint32_t index)
 {
     sm_id indexed = sm_indexed_type(m, chain, index);

@@ -16,6 +16,11 @@ bool sm_upper_bound(sm_module *m, sm_id value, uint32_t *most);
 /* The type that operand `index` of an access chain selects from, or 0 for its base. */
 sm_id sm_indexed_type(const sm_module *m, const sm_inst *chain, uint32_t index);
 
+/* Whether `value` would be a constant index that is out of range, in that operand or in some use of
+ * `old`. That can be invalid even in code that never runs. */
+bool sm_is_bad_index_at(const sm_module *m, sm_id value, sm_use use);
+bool sm_is_bad_index_for(const sm_module *m, sm_id value, sm_id old);
+
 /* Why the operand cannot be swapped for an equal value that is computed at run time, or NULL. */
 const char *sm_why_operand_is_fixed(sm_module *m, const sm_inst *user, uint32_t index);
 

@@ -53,6 +53,8 @@ static sm_verdict check(sm_state *s, const entry *t)
         SM_UNSOUND_IF(sm_is_decorated(m, phi->id), "a phi's decorations would pass to its value");
         SM_UNSOUND_IF(sm_is_undef(m, sm_arg(m, phi, 0)),
                       "the uses of an undefined phi could then differ");
+        SM_UNSOUND_IF(sm_is_bad_index_for(m, sm_arg(m, phi, 0), phi->id),
+                      "an index would become a constant that is out of range");
     }
     SM_UNSOUND_IF(reconverges &&
                       sm_effects_of_block(m, above) & (SM_EFFECT_CONVERGENT | SM_EFFECT_CALL),

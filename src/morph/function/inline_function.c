@@ -113,9 +113,13 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_UNSOUND_IF(sm_needs_its_decorations(m, call->id), "the call would lose its decorations");
     SM_UNSOUND_IF(sm_next_block(m, sm_entry_block(m, callee)) && !fits_before_successor(m, call),
                   "a result would be laid out after its use");
-    for (uint32_t i = 1; i < call->arg_count; i++)
+    const sm_inst *parameter = sm_first(m, callee);
+    for (uint32_t i = 1; i < call->arg_count; i++, parameter = sm_next(m, parameter)) {
         SM_UNSOUND_IF(sm_is_undef(m, sm_arg(m, call, i)),
                       "the uses of an undefined argument could then differ");
+        SM_UNSOUND_IF(sm_is_bad_index_for(m, sm_arg(m, call, i), parameter->id),
+                      "an index would become a constant that is out of range");
+    }
     return SM_ALL_FINE;
 }
 

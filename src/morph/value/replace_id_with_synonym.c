@@ -66,6 +66,8 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_UNSOUND_IF(sm_is_decorated(m, id) || sm_is_decorated(m, synonym),
                   "a decoration would be gained or lost");
     SM_UNSOUND_IF(sm_is_undef(m, synonym), "uses of an undefined value need not agree");
+    SM_UNSOUND_IF(sm_is_bad_index_at(m, synonym, use),
+                  "an index would become a constant that is out of range");
     if (sm_is_pointer(m, synonym))
         SM_UNSOUND_FOR(sm_why_not_mention(m, synonym, sm_function_of(m, use.user)));
     return SM_ALL_FINE;
