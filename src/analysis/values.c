@@ -157,8 +157,10 @@ static bool is_free_image_operand(const sm_module *m, const sm_inst *user, uint3
 
 static bool reads_input_attachment(const sm_module *m, const sm_inst *inst)
 {
+    if (inst->op != SpvOpImageRead)
+        return false;
     const sm_inst *image = sm_def_as(m, sm_type_of(m, sm_arg(m, inst, 0)), SpvOpTypeImage);
-    return inst->op == SpvOpImageRead && image && sm_arg(m, image, 1) == SpvDimSubpassData;
+    return image && sm_arg(m, image, 1) == SpvDimSubpassData;
 }
 
 const char *sm_why_operand_is_fixed(sm_module *m, const sm_inst *user, uint32_t index)

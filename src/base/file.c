@@ -58,6 +58,11 @@ static mode_t file_type(const char *path)
     return stat(path, &status) == 0 ? status.st_mode & S_IFMT : 0;
 }
 
+static bool is_stream(const char *path, mode_t type)
+{
+    return (type && type != S_IFREG && type != S_IFDIR) || strcmp(path, "/dev/stdout") == 0;
+}
+
 /* Where a link leads, so that renaming replaces the file and not the link. */
 static const char *resolved(sm_arena *arena, const char *path)
 {
@@ -75,10 +80,10 @@ bool sm_write_files(const sm_output *outputs, size_t count, sm_error *error)
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         const char *path = outputs[i].path;
-        bool exists = sm_file_exists(path);
+        mode_t type = file_type(path);
         /* A stream cannot be drafted, and opening a folder gives the right error. */
-        if (!exists || !(sm_is_stream(path) || sm_is_directory(path))) {
-            places[i] = exists ? resolved(&arena, path) : path;
+        if (!type || (type == S_IFREG && !is_stream(path, type))) {
+            places[i] = type ? resolved(&arena, path) : path;
             drafts[i] = sm_arena_format(&arena, "%s.%d.part", places[i], (int)getpid());
         }
         ok = write_as(&outputs[i], drafts[i] ? drafts[i] : path, error);
@@ -110,8 +115,7 @@ bool sm_is_directory(const char *path)
 
 bool sm_is_stream(const char *path)
 {
-    mode_t type = file_type(path);
-    return (type && type != S_IFREG && type != S_IFDIR) || strcmp(path, "/dev/stdout") == 0;
+    return is_stream(path, file_type(path));
 }
 
 bool sm_is_same_file(const char *a, const char *b)

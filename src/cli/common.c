@@ -130,7 +130,7 @@ bool sm_load_replay_input(sm_invocation *call, bool may_be_unsound, sm_replay_in
         return false;
     sm_assume_facts(&state->facts, &state->module, &input->sequence.facts, sequence_path,
                     sm_print_warnings);
-    state->next_overflow_id = input->first_borrowed_id = input->sequence.whole->first_borrowed_id;
+    state->first_overflow_id = input->first_borrowed_id = input->sequence.whole->first_borrowed_id;
     sm_steps_of(&input->sequence, may_be_unsound, &input->steps);
     warn_of_missing_kinds(&input->sequence, sequence_path);
     return true;

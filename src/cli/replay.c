@@ -58,8 +58,8 @@ static bool replay(sm_invocation *call, const settings *s, sm_replay_input *inpu
     uint32_t range = entries_in_range(s->range, input->steps.count);
     sm_auditor auditor = {.environment = input->shader.environment};
     tally counts = {0};
-    sm_id first_borrowed = sm_first_overflow_id(&input->shader.state, &input->steps);
-    if (!sm_replay(&input->shader.state, &input->steps, range,
+    sm_state *state = &input->shader.state;
+    if (!sm_replay(state, &input->steps, range,
                    s->audit ? sm_audit_with(&auditor) : (sm_inspector){0}, &call->error) ||
         !review(call, s, &input->steps, range, &counts))
         return false;
@@ -70,11 +70,10 @@ static bool replay(sm_invocation *call, const settings *s, sm_replay_input *inpu
         return sm_fail_input(&call->error,
                              "%s: the applied entries would replace it; give -o another name",
                              sequence_path);
-    if (counts.applied < input->steps.count &&
-        input->shader.state.next_overflow_id != first_borrowed)
-        input->first_borrowed_id = first_borrowed;
+    if (counts.applied < input->steps.count && state->next_overflow_id != state->first_overflow_id)
+        input->first_borrowed_id = state->first_overflow_id;
     sm_keep_applied(&input->steps);
-    sm_module_write(&input->shader.state.module, &input->shader.words);
+    sm_module_write(&state->module, &input->shader.words);
     if (!sm_write_replayed(input, &input->steps, &input->shader.words, s->output, &call->error))
         return false;
     FILE *results = sm_results_stream(s->output);

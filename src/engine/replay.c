@@ -8,10 +8,10 @@ void sm_steps_of(const sm_sequence *sequence, bool may_be_unsound, sm_steps *ste
                        (sm_step){.entry = sequence->entries[i], .may_be_unsound = may_be_unsound});
 }
 
-sm_id sm_first_overflow_id(sm_state *s, const sm_steps *steps)
+static sm_id first_overflow_id(sm_state *s, const sm_steps *steps)
 {
     sm_module *m = &s->module;
-    sm_id first = SM_MAX(m->bound, s->next_overflow_id);
+    sm_id first = SM_MAX(m->bound, s->first_overflow_id);
     for (uint32_t i = 0; i < steps->count; i++) {
         sm_id highest = sm_highest_fresh_id(&m->scratch, steps->items[i].entry);
         /* An entry with an impossible id never applies, and should not spoil the others. */
@@ -25,7 +25,7 @@ sm_id sm_first_overflow_id(sm_state *s, const sm_steps *steps)
 bool sm_replay(sm_state *s, sm_steps *steps, uint32_t range, sm_inspector inspector,
                sm_error *error)
 {
-    s->next_overflow_id = sm_first_overflow_id(s, steps);
+    s->next_overflow_id = s->first_overflow_id = first_overflow_id(s, steps);
     for (uint32_t i = 0; i < steps->count; i++) {
         sm_step *step = &steps->items[i];
         sm_arena_reset(&s->module.scratch);

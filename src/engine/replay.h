@@ -17,9 +17,6 @@ typedef SM_VECTOR(sm_step) sm_steps;
 /* Replaces the content of `steps`. */
 void sm_steps_of(const sm_sequence *sequence, bool may_be_unsound, sm_steps *steps);
 
-/* Where a replay from this state will start to borrow ids. */
-sm_id sm_first_overflow_id(sm_state *s, const sm_steps *steps);
-
 /* Applies the first `range` steps to `s`. The later ones still decide where borrowed ids start.
  * False only if the inspector objects. */
 bool sm_replay(sm_state *s, sm_steps *steps, uint32_t range, sm_inspector inspector,

@@ -55,12 +55,6 @@ static inline bool sm_is_plain_type(sm_module *m, sm_id type)
     return !sm_has_trait(m, type, SM_TRAITS_NOT_PLAIN);
 }
 
-/* Plain, and with no decoration anywhere: fit for a Function or Private variable too. */
-static inline bool sm_is_bare_type(sm_module *m, sm_id type)
-{
-    return sm_type_summary(m, type).traits == 0;
-}
-
 /* Decorated Block or BufferBlock itself. */
 bool sm_is_block_type(const sm_module *m, sm_id type);
 

@@ -34,6 +34,7 @@ void sm_state_copy(sm_state *to, const sm_state *from)
 {
     sm_module_copy(&to->module, &from->module);
     sm_facts_copy(&to->facts, &from->facts);
+    to->first_overflow_id = from->first_overflow_id;
     to->next_overflow_id = from->next_overflow_id;
 }
 

@@ -9,8 +9,9 @@
 typedef struct {
     sm_module module;
     sm_facts facts;
-    /* Replay lends ids from here to an entry that lists too few. It is 0 while fuzzing. */
-    sm_id next_overflow_id;
+    /* Replay lends ids to an entry that lists too few: where it started, which a caller may set as
+     * the least, and how far it has got. Both are 0 while fuzzing. */
+    sm_id first_overflow_id, next_overflow_id;
 } sm_state;
 
 void sm_state_copy(sm_state *to, const sm_state *from);

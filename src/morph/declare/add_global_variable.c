@@ -34,9 +34,7 @@ static sm_verdict check(sm_state *s, const entry *t)
             "the initializer does not suit the variable");
     SM_NEED(sm_has_room_for_global(m), "the module has as many globals as SPIR-V allows");
 
-    SM_UNSOUND_FOR(sm_why_not_variable_type(m, t->type_id));
-    SM_UNSOUND_IF(sm_is_stage_bound_constant(m, t->initializer_id),
-                  "a stage may not use the initializer");
+    SM_UNSOUND_FOR(sm_why_not_variable(m, t->type_id, t->initializer_id));
     SM_UNSOUND_IF(t->initializer_id && initial_type != pointee,
                   "the initializer's type is only a look-alike");
     SM_UNSOUND_IF(!is_private && !sm_module_is_only(m, SM_STAGE_COMPUTE),

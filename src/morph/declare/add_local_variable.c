@@ -1,4 +1,3 @@
-#include "analysis/calls.h"
 #include "morph/declare/rules.h"
 #include "morph/define.h"
 
@@ -15,9 +14,7 @@ static sm_verdict check(sm_state *s, const entry *t)
             "the initializer is not a constant of the pointee's type");
     SM_NEED(function && sm_entry_block(m, function), "there is no such function with a body");
 
-    SM_UNSOUND_FOR(sm_why_not_variable_type(m, t->type_id));
-    SM_UNSOUND_IF(sm_is_stage_bound_constant(m, t->initializer_id),
-                  "a stage may not use the initializer");
+    SM_UNSOUND_FOR(sm_why_not_variable(m, t->type_id, t->initializer_id));
     return SM_ALL_FINE;
 }
 

@@ -13,8 +13,8 @@ bool sm_is_data_type(const sm_module *m, sm_id type);
 const char *sm_why_not_part(const sm_module *m, sm_id type);
 /* Whether it is also sound there. */
 const char *sm_why_not_sound_part(sm_module *m, sm_id type);
-/* Whether a new Function, Private or Workgroup variable can have this pointer type. */
-const char *sm_why_not_variable_type(sm_module *m, sm_id pointer_type);
+/* Whether a new Function, Private or Workgroup variable can have this type and initializer. */
+const char *sm_why_not_variable(sm_module *m, sm_id pointer_type, sm_id initializer);
 
 /* Records the irrelevance that a new constant or variable asks for. */
 void sm_claim_if(sm_state *s, bool wanted, sm_claim claim, sm_id id);

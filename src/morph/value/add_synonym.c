@@ -96,10 +96,10 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_INAPPLICABLE_FOR(why_not_value(s, t->result_id, point));
     SM_NEED(sm_is_available_before(m, t->result_id, point), "the value is not available there");
     SM_NEED(opcode_for(m, sort, type), "the identity does not suit the value's type");
-    SM_NEED(sort == COPY || find_k(s, sort, type), "the identity's constant is missing");
+    sm_id k = sort == COPY ? 0 : find_k(s, sort, type);
+    SM_NEED(sort == COPY || k, "the identity's constant is missing");
 
-    SM_UNSOUND_IF(sort != COPY && sm_is_stage_bound_constant(m, find_k(s, sort, type)),
-                  "a stage may not use the identity's constant");
+    SM_UNSOUND_IF(sm_is_stage_bound_constant(m, k), "a stage may not use the identity's constant");
     SM_UNSOUND_FOR(sm_is_pointer(m, t->result_id)
                        ? sm_why_not_mention(m, t->result_id, sm_function_of(m, point))
                        : sm_why_not_value_type(m, type));
