@@ -80,3 +80,48 @@ bool sm_post_dominates(sm_module *m, const sm_inst *gate, sm_inst *block)
     }
     return true;
 }
+
+/* Parameters come before blocks among a function's children, so one key orders both. */
+typedef struct {
+    uint64_t key;
+    sm_inst *inst;
+} placed;
+
+static int compare_places(const void *a, const void *b)
+{
+    uint64_t left = ((const placed *)a)->key, right = ((const placed *)b)->key;
+    return (left > right) - (left < right);
+}
+
+void sm_sort_in_layout_order(sm_module *m, sm_inst_list *list)
+{
+    placed *places = sm_arena_new(&m->scratch, placed, list->count);
+    for (uint32_t i = 0; i < list->count; i++) {
+        sm_inst *inst = list->items[i];
+        const sm_inst *block = sm_block_of(m, inst);
+        places[i] = (placed){(uint64_t)(block ? block : inst)->order << 32 | inst->order, inst};
+    }
+    qsort(places, list->count, sizeof *places, compare_places);
+    for (uint32_t i = 0; i < list->count; i++)
+        list->items[i] = places[i].inst;
+}
+
+sm_inst_list sm_distinct_predecessors(sm_module *m, const sm_inst *block)
+{
+    sm_inst_list sources = {0};
+    sm_for_predecessors(edge, m, block)
+        sm_list_push(&m->scratch, &sources, edge.block);
+    sm_sort_in_layout_order(m, &sources);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < sources.count; i++)
+        if (!kept || sources.items[kept - 1] != sources.items[i])
+            sources.items[kept++] = sources.items[i];
+    sources.count = kept;
+    return sources;
+}
+
+sm_inst *sm_block_named_by(const sm_module *m, sm_id id)
+{
+    sm_inst *definition = sm_def(m, id);
+    return !definition || definition->op == SpvOpLabel ? definition : sm_block_of(m, definition);
+}

@@ -79,6 +79,15 @@ sm_inst *sm_sole_successor(const sm_module *m, const sm_inst *block);
 /* The source, if exactly one edge leads to the block. */
 sm_inst *sm_sole_predecessor(const sm_module *m, const sm_inst *block);
 
+/* Each source once, in layout order. */
+sm_inst_list sm_distinct_predecessors(sm_module *m, const sm_inst *block);
+
+/* Parameters, blocks or instructions of one function. */
+void sm_sort_in_layout_order(sm_module *m, sm_inst_list *list);
+
+/* The block that the id labels or is defined in, or NULL. */
+sm_inst *sm_block_named_by(const sm_module *m, sm_id id);
+
 /* The OpLoopMerge, if the block is a loop header. */
 sm_inst *sm_loop_merge_of(const sm_module *m, const sm_inst *block);
 bool sm_is_merge_block(const sm_module *m, const sm_inst *block);

@@ -2,6 +2,7 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include "base/map.h"
 #include "ir/operands.h"
 
 enum {
@@ -83,4 +84,37 @@ uint32_t sm_effects_of_block(const sm_module *m, const sm_inst *block)
     sm_for_children(inst, m, block)
         effects |= sm_effects_of(m, inst);
     return effects;
+}
+
+uint32_t sm_effects_with_callees(sm_module *m, sm_inst_list blocks)
+{
+    sm_inst_list pending = {0};
+    sm_map seen = {.arena = &m->scratch};
+    uint32_t effects = 0;
+    for (uint32_t i = 0; i < blocks.count + pending.count; i++) {
+        sm_for_children(inst, m,
+                        i < blocks.count ? blocks.items[i] : pending.items[i - blocks.count]) {
+            effects |= sm_effects_of(m, inst);
+            const sm_inst *callee = inst->op == SpvOpFunctionCall
+                                        ? sm_def_as(m, sm_arg(m, inst, 0), SpvOpFunction)
+                                        : NULL;
+            if (!callee || !sm_map_add(&seen, callee->self))
+                continue;
+            if (!sm_entry_block(m, callee))
+                return SM_EVERY_EFFECT;
+            sm_for_blocks(block, m, callee)
+                sm_list_push(&m->scratch, &pending, block);
+        }
+    }
+    return effects;
+}
+
+bool sm_is_pure_op(uint32_t op)
+{
+    return op == SpvOpUndef || sm_is_access_chain(op) || op == SpvOpArrayLength ||
+           (op >= SpvOpVectorExtractDynamic && op <= SpvOpTranspose) ||
+           (op >= SpvOpConvertFToU && op <= SpvOpQuantizeToF16) || op == SpvOpSatConvertSToU ||
+           op == SpvOpSatConvertUToS || op == SpvOpBitcast ||
+           (op >= SpvOpSNegate && op <= SpvOpBitCount) ||
+           (op >= SpvOpCopyLogical && op <= SpvOpPtrNotEqual);
 }

@@ -21,4 +21,10 @@ uint32_t sm_effects_of(const sm_module *m, const sm_inst *inst);
 
 uint32_t sm_effects_of_block(const sm_module *m, const sm_inst *block);
 
+/* Likewise, with those of all that the blocks call. */
+uint32_t sm_effects_with_callees(sm_module *m, sm_inst_list blocks);
+
+/* spirv-fuzz's opcodes without side effects. Some of them may trap: see morph/hazards.h. */
+bool sm_is_pure_op(uint32_t op);
+
 #endif

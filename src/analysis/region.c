@@ -2,31 +2,6 @@
 
 #include "analysis/flow.h"
 
-/* Parameters come before blocks among a function's children, so one key orders both. */
-typedef struct {
-    uint64_t key;
-    sm_inst *inst;
-} placed;
-
-static int compare_places(const void *a, const void *b)
-{
-    uint64_t left = ((const placed *)a)->key, right = ((const placed *)b)->key;
-    return (left > right) - (left < right);
-}
-
-static void sort_in_layout_order(sm_module *m, sm_inst_list *list)
-{
-    placed *places = sm_arena_new(&m->scratch, placed, list->count);
-    for (uint32_t i = 0; i < list->count; i++) {
-        sm_inst *inst = list->items[i];
-        const sm_inst *block = sm_block_of(m, inst);
-        places[i] = (placed){(uint64_t)(block ? block : inst)->order << 32 | inst->order, inst};
-    }
-    qsort(places, list->count, sizeof *places, compare_places);
-    for (uint32_t i = 0; i < list->count; i++)
-        list->items[i] = places[i].inst;
-}
-
 static const char *collect_blocks(sm_module *m, sm_region *region)
 {
     sm_map_add(&region->members, region->entry->self);
@@ -91,7 +66,7 @@ const char *sm_find_region(sm_module *m, sm_inst *entry, sm_inst *exit, sm_regio
             return "the exit branches back into the region";
     if (wraps_around_loop(m, region))
         return "a block other than the exit branches out of the region";
-    sort_in_layout_order(m, &region->blocks);
+    sm_sort_in_layout_order(m, &region->blocks);
     return NULL;
 }
 
@@ -117,7 +92,7 @@ sm_inst_list sm_region_inputs(sm_module *m, const sm_region *region)
             }
         }
     }
-    sort_in_layout_order(m, &inputs);
+    sm_sort_in_layout_order(m, &inputs);
     return inputs;
 }
 

@@ -1,5 +1,6 @@
 #include "facts/facts.h"
 
+#include "base/map.h"
 #include "ir/declarations.h"
 #include "ir/decorations.h"
 
@@ -141,6 +142,46 @@ sm_id sm_find_constant(const sm_facts *facts, const sm_module *m, uint32_t op, s
             (!first || constant->order < first->order))
             first = constant;
     return first ? first->id : 0;
+}
+
+/* Recursion is as deep as the type. `found` remembers the answers for the composites within it,
+ * relevant and irrelevant, since those may repeat; it holds the type itself for "none". */
+static sm_id find_zero(const sm_facts *facts, sm_module *m, sm_id type, bool irrelevant,
+                       sm_map found[2])
+{
+    static const uint32_t zeros[2];
+    if (sm_op_of(m, type) == SpvOpTypeBool)
+        return sm_find_constant(facts, m, SpvOpConstantFalse, type, SM_NO_OPERANDS, irrelevant);
+    if (sm_is_scalar_type(m, type))
+        return sm_find_constant(facts, m, SpvOpConstant, type,
+                                (sm_operands){zeros, sm_bit_width(m, type) > 32 ? 2 : 1},
+                                irrelevant);
+    uint32_t count = sm_element_count(m, type);
+    if (!sm_is_composite_type(m, type) || count > SM_MAX_ARGS)
+        return 0;
+    sm_id zero = sm_map_get(&found[irrelevant], type);
+    if (zero)
+        return zero == type ? 0 : zero;
+
+    sm_id *members = sm_arena_new(&m->scratch, sm_id, count);
+    for (uint32_t i = 0; i < count; i++) {
+        sm_id member = sm_element_type(m, type, i);
+        members[i] = find_zero(facts, m, member, irrelevant, found);
+        if (!members[i] && irrelevant)
+            members[i] = find_zero(facts, m, member, false, found);
+    }
+    zero = sm_find_constant(facts, m, SpvOpConstantComposite, type, (sm_operands){members, count},
+                            irrelevant);
+    sm_map_put(&found[irrelevant], type, zero ? zero : type);
+    return zero;
+}
+
+sm_id sm_find_zero(const sm_facts *facts, sm_module *m, sm_id type, bool irrelevant)
+{
+    sm_map found[] = {{.arena = &m->scratch}, {.arena = &m->scratch}};
+    return sm_type_summary(m, type).depth <= SM_MAX_TYPE_DEPTH
+               ? find_zero(facts, m, type, irrelevant, found)
+               : 0;
 }
 
 sm_id sm_guard_constant(const sm_facts *facts, const sm_module *m, bool value)

@@ -91,6 +91,10 @@ bool sm_is_synonym_worthy(const sm_facts *facts, const sm_module *m, sm_id id);
 sm_id sm_find_constant(const sm_facts *facts, const sm_module *m, uint32_t op, sm_id type,
                        sm_operands operands, bool irrelevant);
 
+/* False, all-zero words, or a composite of just the zeros that this finds; never a null. The parts
+ * of an irrelevant one are irrelevant where they can be. 0 if there is none. */
+sm_id sm_find_zero(const sm_facts *facts, sm_module *m, sm_id type, bool irrelevant);
+
 /* The earliest relevant OpConstantTrue or OpConstantFalse, or 0. */
 sm_id sm_guard_constant(const sm_facts *facts, const sm_module *m, bool value);
 

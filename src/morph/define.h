@@ -33,14 +33,20 @@
 #define SM_INAPPLICABLE_FOR(objection) SM_ANSWER_FOR(objection, SM_INAPPLICABLE)
 #define SM_UNSOUND_FOR(objection) SM_ANSWER_FOR(objection, SM_UNSOUND)
 
-#define SM_FRESH(field)                      \
-    {                                        \
-        SM_ONE_ID, offsetof(entry, field), 0 \
-    }
-#define SM_FRESH_IN(shape, field)                                 \
-    {                                                             \
-        shape, offsetof(entry, field), offsetof(entry, n_##field) \
-    }
+/* Passes on another verdict unless it is fine. */
+#define SM_PASS_ON(other)               \
+    do {                                \
+        sm_verdict verdict_ = (other);  \
+        if (verdict_.answer != SM_FINE) \
+            return verdict_;            \
+    } while (0)
+
+// clang-format off
+#define SM_FRESH(field) {SM_ONE_ID, offsetof(entry, field), 0, false}
+#define SM_FRESH_IN(shape, field) {shape, offsetof(entry, field), offsetof(entry, n_##field), false}
+#define SM_ON_DEMAND(field) {SM_ONE_ID, offsetof(entry, field), 0, true}
+#define SM_ON_DEMAND_IN(shape, field) {shape, offsetof(entry, field), offsetof(entry, n_##field), true}
+// clang-format on
 
 #define SM_DEFINE_KIND(name, ...)                                                 \
     static sm_verdict check_message(sm_state *s, const ProtobufCMessage *message) \

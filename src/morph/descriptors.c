@@ -79,3 +79,14 @@ sm_map sm_map_of_pairs(sm_module *m, Sm__Pair *const *pairs, size_t count)
             sm_map_put(&map, pairs[i]->first, pairs[i]->second);
     return map;
 }
+
+bool sm_is_permutation(sm_module *m, sm_operands list, uint32_t count)
+{
+    bool *seen = sm_arena_new(&m->scratch, bool, count);
+    for (uint32_t i = 0; i < list.count; i++) {
+        if (list.words[i] >= count || seen[list.words[i]])
+            return false;
+        seen[list.words[i]] = true;
+    }
+    return list.count == count;
+}

@@ -4,7 +4,7 @@
 #define SM_MORPH_DESCRIPTORS_H
 
 #include "base/map.h"
-#include "ir/module.h"
+#include "ir/edit.h"
 #include "sequence/message.h"
 
 /* An instruction within a block, or NULL. The descriptor may be NULL. */
@@ -20,5 +20,8 @@ typedef SM_LIST(Sm__Pair *) sm_pairs;
 void sm_add_pair(sm_module *m, sm_pairs *pairs, uint32_t first, uint32_t second);
 /* The last pair for a key wins. */
 sm_map sm_map_of_pairs(sm_module *m, Sm__Pair *const *pairs, size_t count);
+
+/* Whether the list holds each of 0 to `count` - 1 once, and nothing else. */
+bool sm_is_permutation(sm_module *m, sm_operands list, uint32_t count);
 
 #endif

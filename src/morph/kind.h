@@ -35,9 +35,10 @@ typedef struct {
         SM_ONE_ID,
         SM_ID_LIST,
         SM_MAP_VALUES,
-        SM_PAIRS_ON_DEMAND, /* only `check` knows how many are needed, so it tests those itself */
+        SM_PAIRS,
     } shape;
     uint16_t offset, count_offset;
+    bool on_demand; /* only `check` knows which of them are needed, so it tests those itself */
 } sm_fresh_field;
 
 typedef struct sm_proposer sm_proposer;
@@ -52,6 +53,8 @@ typedef struct {
      */
     void (*propose)(sm_proposer *p);
     sm_fresh_field fresh[9];
+    /* Lists the fresh ids within inner messages, which are all on demand. May be NULL. */
+    void (*list_inner_fresh_ids)(sm_arena *arena, const ProtobufCMessage *message, sm_id_list *ids);
     uint16_t next[6]; /* the kinds that this one makes work for */
     bool staple;      /* swarm selection seldom leaves it out */
 } sm_behaviour;

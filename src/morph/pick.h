@@ -11,6 +11,13 @@ static inline sm_inst *sm_pick(sm_proposer *p, sm_site site)
     return sm_random_site(&p->sites, p->module, &p->random, site);
 }
 
+static inline sm_inst *sm_pick_with(sm_proposer *p, sm_operands opcodes)
+{
+    return sm_random_site_with(&p->sites, p->module, &p->random, opcodes);
+}
+
+#define SM_PICK_OP(p, ...) sm_pick_with(p, SM_OPERANDS(__VA_ARGS__))
+
 /* The id of a type from SM_SITE_TYPE. */
 sm_id sm_pick_type(sm_proposer *p);
 

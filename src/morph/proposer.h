@@ -65,4 +65,7 @@ static inline sm_id *sm_fresh_list(sm_proposer *p, uint32_t count)
     return ids;
 }
 
+/* 0 to `count` - 1 in a random order. */
+uint32_t *sm_draw_permutation(sm_proposer *p, uint32_t count);
+
 #endif

@@ -2,10 +2,16 @@
 
 #include "ir/types.h"
 
+enum {
+    TRIES = 4
+};
+
 void sm_sites_clear(sm_sites *sites)
 {
     for (int site = 0; site < SM_SITE_COUNT; site++)
         sites->lists[site].count = 0;
+    for (int op = 0; op <= SM_CORE_OPCODES; op++)
+        sites->by_opcode[op].count = 0;
     sites->seen = 0;
 }
 
@@ -13,6 +19,8 @@ void sm_sites_free(sm_sites *sites)
 {
     for (int site = 0; site < SM_SITE_COUNT; site++)
         sm_vector_free(&sites->lists[site]);
+    for (int op = 0; op <= SM_CORE_OPCODES; op++)
+        sm_vector_free(&sites->by_opcode[op]);
 }
 
 sm_site sm_site_of_values(const sm_module *m, sm_id type)
@@ -35,17 +43,9 @@ sm_site sm_site_of_values(const sm_module *m, sm_id type)
     }
 }
 
-static sm_site site_of_opcode(uint32_t op)
+static sm_words *list_for(sm_sites *sites, uint32_t op)
 {
-    if (op == SpvOpLabel)
-        return SM_SITE_BLOCK;
-    if (op == SpvOpFunction)
-        return SM_SITE_FUNCTION;
-    if (op == SpvOpFunctionCall)
-        return SM_SITE_CALL;
-    if (op == SpvOpAny || op == SpvOpAll)
-        return SM_SITE_VECTOR_REDUCTION;
-    return sm_is_early_terminator(op) ? SM_SITE_EARLY_TERMINATOR : SM_SITE_COUNT;
+    return &sites->by_opcode[SM_MIN(op, SM_CORE_OPCODES)];
 }
 
 static void enlist(sm_sites *sites, sm_site site, const sm_inst *inst)
@@ -58,7 +58,10 @@ static void classify(sm_sites *sites, sm_module *m, const sm_inst *inst)
 {
     if (sm_block_of(m, inst))
         enlist(sites, SM_SITE_INSTRUCTION, inst);
-    enlist(sites, site_of_opcode(inst->op), inst);
+    if (inst->op == SpvOpLabel || inst->op == SpvOpFunction)
+        enlist(sites, inst->op == SpvOpLabel ? SM_SITE_BLOCK : SM_SITE_FUNCTION, inst);
+    else if (sm_function_of(m, inst))
+        sm_vector_push(list_for(sites, inst->op), inst->self);
     if (inst->type && inst->op != SpvOpFunction) {
         sm_site site = sm_site_of_values(m, inst->type);
         enlist(sites, site, inst);
@@ -75,16 +78,38 @@ static void classify(sm_sites *sites, sm_module *m, const sm_inst *inst)
     }
 }
 
-sm_inst *sm_random_site(sm_sites *sites, sm_module *m, sm_random *random, sm_site site)
+static void catch_up(sm_sites *sites, sm_module *m)
 {
     for (; sites->seen < m->inst_count; sites->seen++)
         if (!sm_is_removed(sm_at(m, sites->seen)))
             classify(sites, m, sm_at(m, sites->seen));
+}
 
+sm_inst *sm_random_site(sm_sites *sites, sm_module *m, sm_random *random, sm_site site)
+{
+    catch_up(sites, m);
     const sm_words *list = &sites->lists[site];
-    for (int tries = 0; tries < 4 && list->count; tries++) {
+    for (int tries = 0; tries < TRIES && list->count; tries++) {
         sm_inst *inst = sm_at(m, list->items[sm_random_below(random, list->count)]);
         if (!sm_is_removed(inst))
+            return inst;
+    }
+    return NULL;
+}
+
+sm_inst *sm_random_site_with(sm_sites *sites, sm_module *m, sm_random *random, sm_operands opcodes)
+{
+    catch_up(sites, m);
+    uint32_t total = 0;
+    for (uint32_t i = 0; i < opcodes.count; i++)
+        total += list_for(sites, opcodes.words[i])->count;
+    for (int tries = 0; tries < TRIES && total; tries++) {
+        const uint32_t *op = opcodes.words;
+        uint32_t position = sm_random_below(random, total);
+        for (; position >= list_for(sites, *op)->count; op++)
+            position -= list_for(sites, *op)->count;
+        sm_inst *inst = sm_at(m, list_for(sites, *op)->items[position]);
+        if (!sm_is_removed(inst) && inst->op == *op)
             return inst;
     }
     return NULL;

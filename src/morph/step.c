@@ -17,7 +17,7 @@ static void list_fresh_ids(sm_arena *arena, const ProtobufCMessage *message,
             continue;
         }
         const Sm__Pair *pair = (*(Sm__Pair *const *const *)member)[i];
-        if (field->shape == SM_PAIRS_ON_DEMAND)
+        if (field->shape == SM_PAIRS)
             sm_list_push(arena, ids, pair->first);
         sm_list_push(arena, ids, pair->second);
     }
@@ -28,8 +28,10 @@ static sm_id_list fresh_ids_of(sm_arena *arena, const sm_kind *kind,
 {
     sm_id_list ids = {0};
     for (const sm_fresh_field *field = kind->does->fresh; field->shape; field++)
-        if (all || field->shape != SM_PAIRS_ON_DEMAND)
+        if (all || !field->on_demand)
             list_fresh_ids(arena, message, field, &ids);
+    if (all && kind->does->list_inner_fresh_ids)
+        kind->does->list_inner_fresh_ids(arena, message, &ids);
     return ids;
 }
 

@@ -207,7 +207,7 @@ static void apply(sm_state *s, const entry *t)
 static void propose(sm_proposer *p)
 {
     sm_module *m = p->module;
-    const sm_inst *call = sm_pick(p, SM_SITE_CALL), *returning;
+    const sm_inst *call = SM_PICK_OP(p, SpvOpFunctionCall), *returning;
     if (!call || !callee_of(m, call))
         return;
     sm_inst_list results = results_of(m, callee_of(m, call), LARGEST_PROPOSED_CALLEE);

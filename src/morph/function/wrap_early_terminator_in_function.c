@@ -40,7 +40,7 @@ static void apply(sm_state *s, const entry *t)
 static void propose(sm_proposer *p)
 {
     sm_module *m = p->module;
-    const sm_inst *exit = sm_pick(p, SM_SITE_EARLY_TERMINATOR);
+    const sm_inst *exit = SM_PICK_OP(p, SpvOpKill, SpvOpUnreachable, SpvOpTerminateInvocation);
     if (!exit || !sm_is_early_terminator(exit->op))
         return;
     if (!sm_find_wrapper(m, exit->op))

@@ -84,8 +84,7 @@ static sm_verdict check(sm_state *s, const entry *t)
     sm_id_list fresh = {0};
     sm_list_push(&m->scratch, &fresh, t->fresh_id);
     SM_INAPPLICABLE_FOR(why_not_path(m, t, &fresh));
-    sm_verdict of_ids = sm_check_fresh_ids(s, fresh);
-    SM_ANSWER_IF(of_ids.answer != SM_FINE, of_ids.answer, of_ids.reason);
+    SM_PASS_ON(sm_check_fresh_ids(s, fresh));
 
     SM_UNSOUND_FOR(sm_why_not_mention(m, t->pointer_id, sm_function_of(m, point)));
     sm_id type = sm_pointee_type(m, sm_type_of(m, t->pointer_id));
@@ -183,6 +182,5 @@ static void propose(sm_proposer *p)
 }
 
 SM_DEFINE_KIND(access_chain, .summary = "Derives a pointer, with its indices clamped into range",
-               .fresh = {SM_FRESH(fresh_id),
-                         SM_FRESH_IN(SM_PAIRS_ON_DEMAND, fresh_ids_for_clamping)},
+               .fresh = {SM_FRESH(fresh_id), SM_ON_DEMAND_IN(SM_PAIRS, fresh_ids_for_clamping)},
                .next = {SM_KIND_load, SM_KIND_store});

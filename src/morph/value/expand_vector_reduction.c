@@ -42,7 +42,7 @@ static void apply(sm_state *s, const entry *t)
 
 static void propose(sm_proposer *p)
 {
-    const sm_inst *reduction = sm_pick(p, SM_SITE_VECTOR_REDUCTION);
+    const sm_inst *reduction = SM_PICK_OP(p, SpvOpAny, SpvOpAll);
     uint32_t lanes = lanes_reduced(p->module, reduction);
     /* A second expansion of one instruction adds little. */
     if (!lanes || (sm_class_of_id(&p->facts->synonyms, reduction->id) && sm_chance(p, 80)))
