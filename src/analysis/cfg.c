@@ -15,6 +15,14 @@ sm_inst *sm_sole_predecessor(const sm_module *m, const sm_inst *block)
     return sm_next_predecessor(m, &edge) ? NULL : first;
 }
 
+uint32_t sm_incoming_edge_count(const sm_module *m, const sm_inst *block)
+{
+    uint32_t count = 0;
+    sm_for_predecessors(edge, m, block)
+        count++;
+    return count;
+}
+
 sm_inst *sm_loop_merge_of(const sm_module *m, const sm_inst *block)
 {
     sm_inst *merge = sm_merge_of(m, block);
@@ -51,6 +59,14 @@ sm_inst *sm_body_start(const sm_module *m, const sm_inst *block)
     while (sm_is_in_prologue(m, inst))
         inst = sm_at(m, inst->next);
     return inst;
+}
+
+uint32_t sm_phi_operand_for(const sm_module *m, const sm_inst *phi, const sm_inst *parent)
+{
+    for (uint32_t i = 0; i + 1 < phi->arg_count; i += 2)
+        if (sm_arg(m, phi, i + 1) == parent->id)
+            return i;
+    return phi->arg_count;
 }
 
 sm_inst *sm_point_of_use(const sm_module *m, sm_inst *user, uint32_t index)

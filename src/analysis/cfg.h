@@ -79,6 +79,9 @@ sm_inst *sm_sole_successor(const sm_module *m, const sm_inst *block);
 /* The source, if exactly one edge leads to the block. */
 sm_inst *sm_sole_predecessor(const sm_module *m, const sm_inst *block);
 
+/* An edge that a branch names twice counts twice. */
+uint32_t sm_incoming_edge_count(const sm_module *m, const sm_inst *block);
+
 /* Each source once, in layout order. */
 sm_inst_list sm_distinct_predecessors(sm_module *m, const sm_inst *block);
 
@@ -108,6 +111,9 @@ static inline sm_inst *sm_continue_target(const sm_module *m, const sm_inst *loo
 sm_inst *sm_block_tail(const sm_module *m, const sm_inst *block);
 /* The block's first instruction after its phis and variables. */
 sm_inst *sm_body_start(const sm_module *m, const sm_inst *block);
+
+/* The operand that holds a phi's value for `parent`, or `arg_count` if there is none. */
+uint32_t sm_phi_operand_for(const sm_module *m, const sm_inst *phi, const sm_inst *parent);
 
 /* Where an operand is needed: at its user or, for a phi, at the tail of the paired parent. */
 sm_inst *sm_point_of_use(const sm_module *m, sm_inst *user, uint32_t index);

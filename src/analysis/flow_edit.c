@@ -96,6 +96,55 @@ void sm_swap_with_next_block(sm_module *m, sm_inst *block)
     function_info(m, block)->flow_known = known;
 }
 
+/* Unlike sm_rewrite, this keeps the marks of the pairs that stay. */
+static void remove_phi_pair(sm_module *m, sm_inst *phi, uint32_t index)
+{
+    sm_id_list kept = {0};
+    uint32_t old_slots = phi->args;
+    for (uint32_t i = 0; i < phi->arg_count; i++)
+        if (i / 2 != index / 2)
+            sm_list_push(&m->scratch, &kept, sm_arg(m, phi, i));
+    sm_rewrite(m, phi, SpvOpPhi, (sm_operands){kept.items, kept.count});
+    for (uint32_t i = 0; i < kept.count; i++)
+        m->slots.items[phi->args + i].marked =
+            m->slots.items[old_slots + i + (i < index ? 0 : 2)].marked;
+}
+
+/* Leaves the header's phi with one pair for the preheader and one for the back edge. */
+static void part_phi(sm_module *m, sm_inst *phi, const sm_inst *preheader, const sm_inst *back_edge,
+                     sm_id id)
+{
+    uint32_t back = sm_phi_operand_for(m, phi, back_edge);
+    bool marked = back < phi->arg_count && m->slots.items[phi->args + back].marked;
+    sm_inst *outer = sm_insert_copy(m, sm_before(sm_terminator(m, preheader)), phi, id);
+    sm_take_line(m, outer, NULL);
+    remove_phi_pair(m, outer, back);
+    sm_rewrite(m, phi, SpvOpPhi,
+               SM_OPERANDS(id, preheader->id, sm_arg(m, phi, back), back_edge->id));
+    m->slots.items[phi->args + 2].marked = marked;
+}
+
+void sm_add_preheader(sm_module *m, sm_inst *header, sm_id label, const sm_id *phi_ids)
+{
+    const sm_inst *back_edge = sm_back_edge_block(m, sm_merge_of(m, header));
+    SM_LIST(sm_use) from_outside = {0};
+    sm_for_uses(use, m, header->id)
+        if ((sm_is_branch(use.user->op) || sm_is_merge(use.user->op)) &&
+            !sm_dominates(m, header, sm_at(m, use.user->parent)))
+            sm_list_push(&m->scratch, &from_outside, use);
+    for (uint32_t i = 0; i < from_outside.count; i++)
+        sm_set_arg(m, from_outside.items[i].user, from_outside.items[i].index, label);
+
+    sm_inst *preheader = sm_insert(m, sm_before(header), SpvOpLabel, 0, label, SM_NO_OPERANDS);
+    sm_insert(m, sm_end_of(preheader), SpvOpBranch, 0, 0, SM_OPERANDS(header->id));
+    sm_for_phis(phi, m, header) {
+        if (phi->arg_count > 4)
+            part_phi(m, phi, preheader, back_edge, *phi_ids++);
+        else
+            sm_set_arg(m, phi, back_edge && sm_arg(m, phi, 1) == back_edge->id ? 3 : 1, label);
+    }
+}
+
 static void branch_on_guard(sm_module *m, const sm_inst *block, sm_guard guard, sm_id other)
 {
     sm_inst *branch = sm_terminator(m, block);

@@ -14,6 +14,10 @@ void sm_merge_into_predecessor(sm_module *m, sm_inst *block);
 
 void sm_swap_with_next_block(sm_module *m, sm_inst *block);
 
+/* Puts a new block before a loop's header, which takes over the edges and the roles that the header
+ * has outside its loop. Each phi of more than two pairs takes the next of `phi_ids`. */
+void sm_add_preheader(sm_module *m, sm_inst *header, sm_id label, const sm_id *phi_ids);
+
 /* The next two turn a block's OpBranch into a branch on `guard` that keeps the old target when
  * the guard is `stay_value`. */
 typedef struct {
