@@ -266,15 +266,19 @@ void sm_remove(sm_module *m, sm_inst *inst)
         m->ids.items[inst->id].definition = 0;
 }
 
+/* False for a condition, a selector, a returned value, an argument and a function's type. */
+static bool concerns_analyses(const sm_inst *inst, uint32_t index)
+{
+    if (inst->op == SpvOpFunctionCall || inst->op == SpvOpFunction)
+        return index == 0;
+    return index > 0 || inst->op == SpvOpBranch || !sm_is_terminator(inst->op);
+}
+
 void sm_set_arg(sm_module *m, sm_inst *inst, uint32_t index, uint32_t word)
 {
     assert(index < inst->arg_count);
     uint32_t at = inst->args + index;
-    /* A condition, selector, returned value or argument is no concern of the analyses. */
-    bool is_plain_value = inst->op == SpvOpFunctionCall
-                              ? index > 0
-                              : index == 0 && inst->op != SpvOpBranch && sm_is_terminator(inst->op);
-    if (!is_plain_value)
+    if (concerns_analyses(inst, index))
         forget_analyses(m, inst);
     if (sm_declares_type(inst))
         m->types_known = false;
@@ -300,6 +304,7 @@ void sm_append_args(sm_module *m, sm_inst *inst, sm_operands added)
 {
     uint32_t old_args = inst->args, old_count = inst->arg_count, count = old_count + added.count;
     assert(count <= SM_MAX_ARGS);
+    bool calls_stay_known = m->calls_known && inst->op == SpvOpFunctionCall;
     before_change(m, inst);
     /* Doubling keeps a list that grows again and again, such as an interface, from filling memory.
      */
@@ -311,18 +316,24 @@ void sm_append_args(sm_module *m, sm_inst *inst, sm_operands added)
         m->slots.items[inst->args + i].marked = m->slots.items[old_args + i].marked;
     classify_args(m, inst);
     after_change(m, inst);
+    m->calls_known |= calls_stay_known;
     if (sm_declares_type(inst))
         m->types_known = false;
 }
 
 void sm_rewrite(sm_module *m, sm_inst *inst, uint32_t op, sm_operands operands)
 {
-    assert(!sm_declares_type(inst) && inst->op != SpvOpLabel && inst->op != SpvOpFunction);
+    /* All function types have the same summary. */
+    assert(!sm_declares_type(inst) || (inst->op == SpvOpTypeFunction && op == inst->op));
+    assert(inst->op != SpvOpLabel && inst->op != SpvOpFunction);
+    bool calls_stay_known = m->calls_known && inst->op == SpvOpFunctionCall && op == inst->op &&
+                            operands.words[0] == sm_arg(m, inst, 0);
     before_change(m, inst);
     inst->op = (uint16_t)op;
     allocate_args(m, inst, operands, 0);
     classify_args(m, inst);
     after_change(m, inst);
+    m->calls_known |= calls_stay_known;
 }
 
 void sm_set_result_id(sm_module *m, sm_inst *inst, sm_id id)

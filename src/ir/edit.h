@@ -58,7 +58,7 @@ void sm_remove(sm_module *m, sm_inst *inst);
 
 void sm_set_arg(sm_module *m, sm_inst *inst, uint32_t index, uint32_t word);
 void sm_append_args(sm_module *m, sm_inst *inst, sm_operands added);
-/* Keeps the place, type, id and line. Not for types, labels or functions. */
+/* Keeps the place, type, id and line. Not for labels, functions or types of data. */
 void sm_rewrite(sm_module *m, sm_inst *inst, uint32_t op, sm_operands operands);
 /* Renames the definition alone: uses of the old id stay uses of the old id. */
 void sm_set_result_id(sm_module *m, sm_inst *inst, sm_id id);
