@@ -148,6 +148,32 @@ uint32_t sm_parameter_count(const sm_module *m, const sm_inst *function)
     return count;
 }
 
+sm_inst_list sm_parameters_of(sm_module *m, const sm_inst *function)
+{
+    sm_inst_list parameters = {0};
+    for (sm_inst *inst = sm_first(m, function); inst->op == SpvOpFunctionParameter;
+         inst = sm_next(m, inst))
+        sm_list_push(&m->scratch, &parameters, inst);
+    return parameters;
+}
+
+sm_inst_list sm_calls_to(sm_module *m, const sm_inst *function)
+{
+    sm_inst_list calls = {0};
+    sm_for_uses(use, m, function->id)
+        if (caller_at(m, use))
+            sm_list_push(&m->scratch, &calls, use.user);
+    return calls;
+}
+
+uint32_t sm_argument_index(const sm_module *m, const sm_inst *parameter)
+{
+    uint32_t index = 0;
+    for (; parameter; parameter = sm_prev(m, parameter))
+        index++;
+    return index;
+}
+
 /* Searches upwards, since use lists give a function's callers without a look at any body. */
 bool sm_reaches_by_calls(sm_module *m, const sm_inst *from, sm_inst *to)
 {

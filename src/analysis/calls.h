@@ -40,6 +40,13 @@ bool sm_has_room_for_global(const sm_module *m);
 bool sm_is_entry_point(const sm_module *m, const sm_inst *function);
 uint32_t sm_parameter_count(const sm_module *m, const sm_inst *function);
 
+/* These two lists live in the module's scratch arena. The calls come in no particular order. */
+sm_inst_list sm_parameters_of(sm_module *m, const sm_inst *function);
+sm_inst_list sm_calls_to(sm_module *m, const sm_inst *function);
+
+/* The operand of a call that supplies the parameter. */
+uint32_t sm_argument_index(const sm_module *m, const sm_inst *parameter);
+
 /* Whether `from` is `to`, or reaches it through calls. */
 bool sm_reaches_by_calls(sm_module *m, const sm_inst *from, sm_inst *to);
 

@@ -98,14 +98,62 @@ static bool root_has(sm_module *m, const sm_inst *root, SpvDecoration decoration
            sm_has_trait(m, sm_pointee_type(m, root->type), trait);
 }
 
+static bool is_helper_invocation(const sm_module *m, const sm_inst *root)
+{
+    uint32_t built_in;
+    return sm_find_decoration(m, root->id, SpvDecorationBuiltIn, &built_in) &&
+           built_in == SpvBuiltInHelperInvocation;
+}
+
+bool sm_pointer_may_be_volatile(sm_module *m, sm_id pointer)
+{
+    const sm_inst *root = sm_pointer_root(m, pointer);
+    return !root || root_has(m, root, SpvDecorationVolatile, SM_TRAIT_VOLATILE) ||
+           is_helper_invocation(m, root);
+}
+
+/* Arguments are whole objects, so only one of the same type can be the same memory; and two that
+ * differ are surely apart if either is the caller's own variable. */
+static bool may_repeat_argument(const sm_module *m, const sm_inst *call, uint32_t index)
+{
+    sm_id argument = sm_arg(m, call, index);
+    for (uint32_t i = 1; i < call->arg_count; i++) {
+        sm_id other = sm_arg(m, call, i);
+        if (i != index && sm_type_of(m, other) == sm_type_of(m, argument) &&
+            (other == argument ||
+             (sm_op_of(m, argument) != SpvOpVariable && sm_op_of(m, other) != SpvOpVariable)))
+            return true;
+    }
+    return false;
+}
+
+bool sm_may_be_aliased(sm_module *m, const sm_inst *root)
+{
+    if (root->op == SpvOpVariable) {
+        if (root->parent == SM_GLOBALS)
+            sm_for_uses(use, m, root->id)
+                if (use.user->op == SpvOpFunctionCall)
+                    return true;
+        return false;
+    }
+    const sm_inst *function = sm_function_of(m, root);
+    if (sm_storage_class(m, root->type) != SpvStorageClassFunction ||
+        sm_has_decoration(m, function->id, SpvDecorationLinkageAttributes))
+        return true;
+    sm_inst_list calls = sm_calls_to(m, function);
+    uint32_t index = sm_argument_index(m, root);
+    for (uint32_t i = 0; i < calls.count; i++)
+        if (may_repeat_argument(m, calls.items[i], index))
+            return true;
+    return false;
+}
+
 static const char *why_not_this_class(sm_module *m, const sm_inst *root, const sm_inst *function)
 {
-    uint32_t built_in = SpvBuiltInMax;
     switch (sm_storage_class(m, root->type)) {
     case SpvStorageClassInput:
     case SpvStorageClassOutput:
-        sm_find_decoration(m, root->id, SpvDecorationBuiltIn, &built_in);
-        if (built_in == SpvBuiltInHelperInvocation)
+        if (is_helper_invocation(m, root))
             return "HelperInvocation needs volatile accesses";
         return sm_runs_only_in(m, function, SM_STAGE_VERTEX | SM_STAGE_FRAGMENT | SM_STAGE_COMPUTE)
                    ? NULL
@@ -140,8 +188,8 @@ static const char *why_not_access(sm_module *m, sm_id pointer, const sm_inst *fu
     const char *reason = sm_why_not_mention(m, pointer, function);
     if (reason)
         return reason;
-    if (sm_pointer_root(m, pointer)->parent == SM_GLOBALS &&
-        sm_callers_of(m, function)->promises_purity)
+    /* Pure forbids writes through parameters too, and Const reads. */
+    if (!sm_block_of(m, sm_pointer_root(m, pointer)) && sm_callers_of(m, function)->promises_purity)
         return "the function is declared to keep away from global memory";
 
     sm_id pointee = sm_pointee_type(m, sm_type_of(m, pointer));
@@ -186,6 +234,5 @@ const char *sm_why_not_really_read(sm_module *m, sm_id pointer)
     if (sm_storage_class(m, root->type) == SpvStorageClassWorkgroup ||
         sm_is_writable_buffer(m, root->id))
         return "the read may race with another invocation's write";
-    return root_has(m, root, SpvDecorationVolatile, SM_TRAIT_VOLATILE) ? "the memory is volatile"
-                                                                       : NULL;
+    return sm_pointer_may_be_volatile(m, pointer) ? "the memory is volatile" : NULL;
 }

@@ -20,6 +20,14 @@ bool sm_is_writable_buffer(const sm_module *m, sm_id variable);
 /* By spirv-fuzz's rule, which misses some: see sm_why_not_write. */
 bool sm_pointer_is_read_only(const sm_module *m, sm_id pointer);
 
+/* Whether two reads of the memory may differ with no write between. True if it cannot be told. */
+bool sm_pointer_may_be_volatile(sm_module *m, sm_id pointer);
+
+/* Whether some function may see this Function or Private variable, or parameter, under a second
+ * name. That is harmless while nothing writes to it, but a compiler may assume that it is not so.
+ */
+bool sm_may_be_aliased(sm_module *m, const sm_inst *root);
+
 /* These three are about validity and static use, so they hold for code that never runs too. */
 const char *sm_why_not_mention(sm_module *m, sm_id pointer, const sm_inst *function);
 const char *sm_why_not_read(sm_module *m, sm_id pointer, const sm_inst *function);

@@ -108,12 +108,22 @@ sm_id sm_indexed_type(const sm_module *m, const sm_inst *chain, uint32_t index)
     return type;
 }
 
+/* The type that the use selects from, or 0 if it is no index. */
+static sm_id type_indexed_at(const sm_module *m, sm_use use)
+{
+    uint32_t op = use.user->op;
+    if (op == SpvOpVectorExtractDynamic || op == SpvOpVectorInsertDynamic)
+        return use.index + 1 == use.user->arg_count ? sm_type_of(m, sm_arg(m, use.user, 0)) : 0;
+    return sm_is_access_chain(op) ? sm_indexed_type(m, use.user, use.index) : 0;
+}
+
 bool sm_is_bad_index_at(const sm_module *m, sm_id value, sm_use use)
 {
     const sm_inst *constant = sm_def_as(m, value, SpvOpConstant);
-    if (!constant || !sm_is_access_chain(use.user->op) || use.index == 0)
+    sm_id indexed = constant ? type_indexed_at(m, use) : 0;
+    if (!indexed)
         return false;
-    uint32_t count = sm_element_count(m, sm_indexed_type(m, use.user, use.index));
+    uint32_t count = sm_element_count(m, indexed);
     return sm_constant_bits(m, constant) >= (count ? count : INT32_MAX);
 }
 
@@ -123,6 +133,13 @@ bool sm_is_bad_index_for(const sm_module *m, sm_id value, sm_id old)
         if (sm_is_bad_index_at(m, value, use))
             return true;
     return false;
+}
+
+const char *sm_why_not_new_use(const sm_module *m, sm_id value)
+{
+    return sm_has_decoration(m, value, SpvDecorationFPRoundingMode)
+               ? "a value with a rounding mode may only be stored to a buffer"
+               : NULL;
 }
 
 static const char *why_index_is_fixed(const sm_module *m, const sm_inst *chain, uint32_t index)

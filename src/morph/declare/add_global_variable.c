@@ -1,6 +1,7 @@
 #include "analysis/calls.h"
 #include "morph/declare/rules.h"
 #include "morph/define.h"
+#include "morph/memory/variable.h"
 
 typedef Sm__AddGlobalVariable entry;
 
@@ -46,10 +47,7 @@ static sm_verdict check(sm_state *s, const entry *t)
 
 static void apply(sm_state *s, const entry *t)
 {
-    const uint32_t operands[] = {t->storage_class, t->initializer_id};
-    const sm_inst *variable = sm_declare(s, SpvOpVariable, t->type_id, t->fresh_id,
-                                         (sm_operands){operands, t->initializer_id ? 2 : 1});
-    sm_list_in_interfaces(&s->module, variable, NULL);
+    sm_insert_variable(&s->module, t->type_id, t->fresh_id, t->initializer_id, NULL);
     sm_claim_if(s, t->value_is_irrelevant, SM_POINTEE_IRRELEVANT, t->fresh_id);
 }
 

@@ -1,5 +1,6 @@
 #include "morph/declare/rules.h"
 #include "morph/define.h"
+#include "morph/memory/variable.h"
 
 typedef Sm__AddLocalVariable entry;
 
@@ -21,8 +22,7 @@ static sm_verdict check(sm_state *s, const entry *t)
 static void apply(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
-    sm_insert(m, sm_start_of(sm_entry_block(m, sm_def(m, t->function_id))), SpvOpVariable,
-              t->type_id, t->fresh_id, SM_OPERANDS(SpvStorageClassFunction, t->initializer_id));
+    sm_insert_variable(m, t->type_id, t->fresh_id, t->initializer_id, sm_def(m, t->function_id));
     sm_claim_if(s, t->value_is_irrelevant, SM_POINTEE_IRRELEVANT, t->fresh_id);
 }
 

@@ -1,6 +1,7 @@
 #include "morph/memory/access.h"
 
 #include "analysis/availability.h"
+#include "analysis/pointers.h"
 #include "ir/constants.h"
 #include "morph/pick.h"
 
@@ -51,6 +52,24 @@ const char *sm_why_not_atomic(const sm_module *m, sm_id pointer, sm_id scope, sm
                              semantics_for(sm_storage_class(m, sm_type_of(m, pointer))))
                ? NULL
                : "the semantics do not suit the storage class";
+}
+
+bool sm_needs_its_memory_operands(const sm_module *m, const sm_inst *access)
+{
+    /* A copy may have two masks. One with parameters ends the loop before they are reached. */
+    for (uint32_t i = access->op == SpvOpLoad ? 1 : 2; i < access->arg_count; i++)
+        if (sm_arg(m, access, i) & ~(uint32_t)SpvMemoryAccessNontemporalMask)
+            return true;
+    return false;
+}
+
+const char *sm_why_not_read_at(sm_state *s, sm_id pointer, const sm_inst *point)
+{
+    sm_module *m = &s->module;
+    const char *reason = sm_why_not_read(m, pointer, sm_function_of(m, point));
+    return reason || sm_deadness_at(&s->facts, m, point) == SM_TRUSTED
+               ? reason
+               : sm_why_not_really_read(m, pointer);
 }
 
 static bool is_pointer(sm_module *m, const sm_inst *value, uint32_t unused)

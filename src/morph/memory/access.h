@@ -1,4 +1,4 @@
-/* What load, store and access_chain share. */
+/* What the kinds that access memory share. */
 #ifndef SM_MORPH_MEMORY_ACCESS_H
 #define SM_MORPH_MEMORY_ACCESS_H
 
@@ -10,6 +10,12 @@ const char *sm_why_not_atomic(const sm_module *m, sm_id pointer, sm_id scope, sm
 
 /* Why every atomic access that spirv-fuzz makes is unsound. */
 extern const char sm_atomic_objection[];
+
+/* Whether a load, store or copy has memory operands that are more than a hint. */
+bool sm_needs_its_memory_operands(const sm_module *m, const sm_inst *access);
+
+/* Why a new read through the pointer before `point` is unsound, or NULL. */
+const char *sm_why_not_read_at(sm_state *s, sm_id pointer, const sm_inst *point);
 
 typedef struct {
     const sm_inst *pointer, *point; /* both NULL if the pick failed */

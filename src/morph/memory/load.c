@@ -1,4 +1,3 @@
-#include "analysis/pointers.h"
 #include "morph/define.h"
 #include "morph/memory/access.h"
 
@@ -16,9 +15,7 @@ static sm_verdict check(sm_state *s, const entry *t)
             sm_why_not_atomic(m, t->pointer_id, t->memory_scope_id, t->memory_semantics_id));
 
     SM_UNSOUND_IF(t->is_atomic, sm_atomic_objection);
-    SM_UNSOUND_FOR(sm_why_not_read(m, t->pointer_id, sm_function_of(m, point)));
-    if (sm_deadness_at(&s->facts, m, point) != SM_TRUSTED)
-        SM_UNSOUND_FOR(sm_why_not_really_read(m, t->pointer_id));
+    SM_UNSOUND_FOR(sm_why_not_read_at(s, t->pointer_id, point));
     return SM_ALL_FINE;
 }
 

@@ -1,4 +1,5 @@
 #include "analysis/pointers.h"
+#include "analysis/values.h"
 #include "morph/define.h"
 #include "morph/memory/access.h"
 
@@ -23,6 +24,7 @@ static sm_verdict check(sm_state *s, const entry *t)
 
     SM_UNSOUND_IF(t->is_atomic, sm_atomic_objection);
     SM_UNSOUND_FOR(sm_why_not_write(m, t->pointer_id, sm_function_of(m, point)));
+    SM_UNSOUND_FOR(sm_why_not_new_use(m, t->value_id));
     if (dead == SM_TRUSTED)
         return SM_ALL_FINE;
     /* A trusted claim about a pointer also vouches that it is in bounds. */
