@@ -1,0 +1,67 @@
+#include "analysis/values.h"
+#include "facts/marks.h"
+#include "morph/define.h"
+#include "morph/hazards.h"
+
+typedef Sm__ReplaceOpphiIdFromDeadPredecessor entry;
+
+/* The operand that holds the phi's value for `parent`; `arg_count` or more if there is none. */
+static uint32_t value_index(const sm_module *m, const sm_inst *phi, sm_id parent)
+{
+    uint32_t index = 0;
+    while (index < phi->arg_count && sm_arg(m, phi, index + 1) != parent)
+        index += 2;
+    return index;
+}
+
+static sm_verdict check(sm_state *s, const entry *t)
+{
+    sm_module *m = &s->module;
+    const sm_inst *phi = sm_def_as(m, t->opphi_id, SpvOpPhi);
+    const sm_inst *parent = sm_def_as(m, t->pred_label_id, SpvOpLabel);
+    sm_trust dead = sm_claim_on(&s->facts, SM_DEAD, t->pred_label_id);
+    SM_NEED(phi, "there is no such phi");
+    uint32_t index = value_index(m, phi, t->pred_label_id);
+    SM_NEED(parent && dead && index < phi->arg_count, "the label is no dead predecessor");
+    SM_NEED(sm_type_of(m, t->replacement_id) == phi->type &&
+                sm_is_available_before(m, t->replacement_id, sm_terminator(m, parent)),
+            "the replacement has another type, or is not available there");
+
+    SM_UNSOUND_IF(dead != SM_TRUSTED, "it relies on an untrusted fact");
+    SM_UNSOUND_IF(sm_is_marked(m, phi, index), "the use is marked as a guard or a limit");
+    SM_UNSOUND_FOR(sm_why_not_phi_of(m, phi->type));
+    SM_UNSOUND_FOR(sm_why_not_new_use(m, t->replacement_id));
+    return SM_ALL_FINE;
+}
+
+static void apply(sm_state *s, const entry *t)
+{
+    sm_module *m = &s->module;
+    sm_inst *phi = sm_def(m, t->opphi_id);
+    sm_set_arg(m, phi, value_index(m, phi, t->pred_label_id), t->replacement_id);
+}
+
+/* A phi that names the block as a parent. */
+static sm_use pick_phi_after(sm_proposer *p, const sm_inst *block)
+{
+    sm_use use = block ? sm_pick_use(p, block->id) : (sm_use){0};
+    return use.user && use.user->op == SpvOpPhi ? use : (sm_use){0};
+}
+
+static void propose(sm_proposer *p)
+{
+    sm_module *m = p->module;
+    const sm_inst *parent = NULL;
+    sm_use use = {0};
+    for (int tries = 0; tries < 4 && !use.user; tries++)
+        use = pick_phi_after(p, parent = sm_pick_claimed(p, SM_DEAD));
+    if (!use.user || parent->op != SpvOpLabel)
+        return;
+    sm_id replacement = sm_supply_value(p, sm_terminator(m, parent), use.user->type);
+    if (replacement != sm_arg(m, use.user, use.index - 1))
+        SM_TRY(p, replace_opphi_id_from_dead_predecessor, .opphi_id = use.user->id,
+               .pred_label_id = parent->id, .replacement_id = replacement);
+}
+
+SM_DEFINE_KIND(replace_opphi_id_from_dead_predecessor,
+               .summary = "Changes the value that a phi takes from a dead block");
