@@ -79,22 +79,49 @@ sm_inst *sm_point_of_use(const sm_module *m, sm_inst *user, uint32_t index)
     return block ? sm_block_tail(m, block) : user;
 }
 
-bool sm_post_dominates(sm_module *m, const sm_inst *gate, sm_inst *block)
+/* `avoided` may be NULL. */
+static bool leaves_function(sm_module *m, sm_inst *block, const sm_inst *avoided)
 {
     sm_inst_list pending = {0};
     sm_map seen = {.arena = &m->scratch};
-    sm_map_add(&seen, gate->self);
+    if (avoided)
+        sm_map_add(&seen, avoided->self);
     if (sm_map_add(&seen, block->self))
         sm_list_push(&m->scratch, &pending, block);
     while (pending.count) {
         const sm_inst *at = pending.items[--pending.count];
         if (!sm_is_branch(sm_terminator(m, at)->op))
-            return false;
+            return true;
         sm_for_successors(edge, m, at)
             if (sm_map_add(&seen, edge.block->self))
                 sm_list_push(&m->scratch, &pending, edge.block);
     }
-    return true;
+    return false;
+}
+
+bool sm_post_dominates(sm_module *m, const sm_inst *gate, sm_inst *block)
+{
+    return !leaves_function(m, block, gate);
+}
+
+bool sm_reaches_way_out(sm_module *m, sm_inst *block)
+{
+    return leaves_function(m, block, NULL);
+}
+
+sm_inst_list sm_structural_successors(sm_module *m, const sm_inst *block)
+{
+    sm_inst_list targets = {0};
+    const sm_inst *merge = sm_merge_of(m, block);
+    uint32_t named = !merge ? 0 : merge->op == SpvOpLoopMerge ? 2 : 1;
+    for (uint32_t i = 0; i < named; i++) {
+        sm_inst *target = sm_def_as(m, sm_arg(m, merge, i), SpvOpLabel);
+        if (target)
+            sm_list_push(&m->scratch, &targets, target);
+    }
+    sm_for_successors(edge, m, block)
+        sm_list_push(&m->scratch, &targets, edge.block);
+    return targets;
 }
 
 /* Parameters come before blocks among a function's children, so one key orders both. */

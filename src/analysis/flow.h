@@ -8,6 +8,9 @@
 
 void sm_compute_flow(sm_module *m, const sm_inst *function);
 
+/* As if `cut` had no successors. The caller must then declare the function's flow unknown. */
+void sm_compute_flow_without(sm_module *m, const sm_inst *function, const sm_inst *cut);
+
 /* Good until the next block is added. */
 static inline sm_block_info *sm_flow(sm_module *m, const sm_inst *block)
 {
@@ -54,6 +57,12 @@ static inline bool sm_in_continue_part(sm_module *m, const sm_inst *loop_merge,
 {
     return sm_dominates(m, sm_continue_target(m, loop_merge), block);
 }
+
+/* Unlike the above, which is spirv-fuzz's rule, this also holds for unreachable blocks that
+ * SPIR-V's structural rules count as part of the continue construct. */
+bool sm_in_continue_construct(sm_module *m, const sm_inst *loop_merge, const sm_inst *block);
+/* Of any loop around the block. */
+bool sm_in_any_continue_construct(sm_module *m, const sm_inst *block);
 
 /* The reachable block that branches back to a loop's header, or NULL. */
 sm_inst *sm_back_edge_block(sm_module *m, const sm_inst *loop_merge);

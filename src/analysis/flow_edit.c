@@ -1,17 +1,16 @@
 #include "analysis/flow_edit.h"
 
 #include "analysis/flow.h"
-#include "base/map.h"
 
 static sm_function_info *function_info(const sm_module *m, const sm_inst *block)
 {
     return &m->functions.items[sm_at(m, block->parent)->info];
 }
 
-/* Whether the analysis is current, and `block` can spare interval numbers for a new child. */
+/* Whether the analysis is current, and `block` can spare interval numbers for two new children. */
 static bool can_patch_below(const sm_module *m, const sm_inst *block)
 {
-    return function_info(m, block)->flow_known && m->blocks.items[block->info].spare > 1;
+    return function_info(m, block)->flow_known && m->blocks.items[block->info].spare > 3;
 }
 
 /* The child's interval starts within the parent's spare numbers. If it is to dominate all that the
@@ -96,6 +95,14 @@ void sm_swap_with_next_block(sm_module *m, sm_inst *block)
     function_info(m, block)->flow_known = known;
 }
 
+/* A block that only branches on. */
+static sm_inst *add_passage(sm_module *m, sm_place place, sm_id label, const sm_inst *target)
+{
+    sm_inst *block = sm_insert(m, place, SpvOpLabel, 0, label, SM_NO_OPERANDS);
+    sm_insert(m, sm_end_of(block), SpvOpBranch, 0, 0, SM_OPERANDS(target->id));
+    return block;
+}
+
 /* Unlike sm_rewrite, this keeps the marks of the pairs that stay. */
 static void remove_phi_pair(sm_module *m, sm_inst *phi, uint32_t index)
 {
@@ -135,8 +142,7 @@ void sm_add_preheader(sm_module *m, sm_inst *header, sm_id label, const sm_id *p
     for (uint32_t i = 0; i < from_outside.count; i++)
         sm_set_arg(m, from_outside.items[i].user, from_outside.items[i].index, label);
 
-    sm_inst *preheader = sm_insert(m, sm_before(header), SpvOpLabel, 0, label, SM_NO_OPERANDS);
-    sm_insert(m, sm_end_of(preheader), SpvOpBranch, 0, 0, SM_OPERANDS(header->id));
+    const sm_inst *preheader = add_passage(m, sm_before(header), label, header);
     sm_for_phis(phi, m, header) {
         if (phi->arg_count > 4)
             part_phi(m, phi, preheader, back_edge, *phi_ids++);
@@ -145,25 +151,88 @@ void sm_add_preheader(sm_module *m, sm_inst *header, sm_id label, const sm_id *p
     }
 }
 
-static void branch_on_guard(sm_module *m, const sm_inst *block, sm_guard guard, sm_id other)
+sm_inst *sm_add_loop_before(sm_module *m, sm_inst *block, sm_new_loop loop)
+{
+    bool patch = can_patch_below(m, block);
+    const sm_inst *above = sm_sole_predecessor(m, block);
+    sm_for_uses(use, m, block->id)
+        if (sm_is_branch(use.user->op))
+            sm_set_arg(m, use.user, use.index, loop.header);
+
+    sm_inst *header = sm_insert(m, sm_before(block), SpvOpLabel, 0, loop.header, SM_NO_OPERANDS);
+    const sm_inst *merge = sm_insert(m, sm_end_of(header), SpvOpLoopMerge, 0, 0,
+                                     SM_OPERANDS(block->id, loop.latch, SpvLoopControlMaskNone));
+    sm_inst *latch = header;
+    if (loop.latch != loop.header) {
+        sm_insert(m, sm_end_of(header), SpvOpBranch, 0, 0, SM_OPERANDS(loop.latch));
+        latch = sm_insert(m, sm_before(block), SpvOpLabel, 0, loop.latch, SM_NO_OPERANDS);
+    }
+    sm_insert(m, sm_end_of(latch), SpvOpBranchConditional, 0, 0,
+              SM_OPERANDS(loop.condition, loop.header, block->id));
+    sm_rename_phi_parent(m, block, above->id, loop.latch);
+    if (!patch)
+        return latch;
+
+    /* The header takes the block's place in the dominator tree, and the rest hang below it. */
+    m->blocks.items[header->info] = m->blocks.items[block->info];
+    if (latch != header)
+        add_child(m, header, latch, true);
+    add_child(m, latch, block, true);
+    if (latch != header)
+        m->blocks.items[latch->info].construct = merge->self;
+    return latch;
+}
+
+static void branch_on(sm_module *m, const sm_inst *block, sm_id condition, sm_id if_true,
+                      sm_id if_false)
 {
     sm_inst *branch = sm_terminator(m, block);
-    sm_id old = sm_arg(m, branch, 0);
-    sm_rewrite(m, branch, SpvOpBranchConditional,
-               guard.stay_value ? SM_OPERANDS(guard.guard, old, other)
-                                : SM_OPERANDS(guard.guard, other, old));
+    sm_rewrite(m, branch, SpvOpBranchConditional, SM_OPERANDS(condition, if_true, if_false));
     sm_take_line(m, branch, NULL);
+}
+
+static void branch_on_guard(sm_module *m, const sm_inst *block, sm_guard guard, sm_id other)
+{
+    sm_id old = sm_arg(m, sm_terminator(m, block), 0);
+    branch_on(m, block, guard.guard, guard.stay_value ? old : other,
+              guard.stay_value ? other : old);
+}
+
+static void declare_selection(sm_module *m, const sm_inst *header, const sm_inst *merge_block)
+{
+    sm_insert(m, sm_before(sm_terminator(m, header)), SpvOpSelectionMerge, 0, 0,
+              SM_OPERANDS(merge_block->id, SpvSelectionControlMaskNone));
+}
+
+void sm_wrap_in_selection(sm_module *m, sm_inst *block, sm_id condition, const sm_inst *merge_block)
+{
+    sm_id target = sm_arg(m, sm_terminator(m, block), 0);
+    branch_on(m, block, condition, target, target);
+    declare_selection(m, block, merge_block);
+}
+
+void sm_add_empty_arms(sm_module *m, sm_inst *block, sm_id condition, const sm_id labels[2])
+{
+    bool patch = can_patch_below(m, block);
+    const sm_inst *target = sm_sole_successor(m, block), *arms[2] = {0};
+    for (int side = 0; side < 2; side++)
+        if (labels[side])
+            arms[side] = add_passage(m, sm_before(target), labels[side], target);
+    branch_on(m, block, condition, arms[0] ? labels[0] : target->id,
+              arms[1] ? labels[1] : target->id);
+    declare_selection(m, block, target);
+    for (int side = 0; patch && side < 2; side++)
+        if (arms[side])
+            add_child(m, block, arms[side], false);
 }
 
 sm_inst *sm_add_detour(sm_module *m, sm_inst *block, sm_guard guard, sm_id label)
 {
     bool patch = can_patch_below(m, block);
     const sm_inst *target = sm_sole_successor(m, block);
-    sm_inst *detour = sm_insert(m, sm_after(block), SpvOpLabel, 0, label, SM_NO_OPERANDS);
-    sm_insert(m, sm_end_of(detour), SpvOpBranch, 0, 0, SM_OPERANDS(target->id));
+    sm_inst *detour = add_passage(m, sm_after(block), label, target);
     branch_on_guard(m, block, guard, label);
-    sm_insert(m, sm_before(sm_terminator(m, block)), SpvOpSelectionMerge, 0, 0,
-              SM_OPERANDS(target->id, SpvSelectionControlMaskNone));
+    declare_selection(m, block, target);
     sm_for_phis(phi, m, target)
         sm_append_args(m, phi, SM_OPERANDS(sm_arg(m, phi, 0), label));
     if (patch)
@@ -171,17 +240,10 @@ sm_inst *sm_add_detour(sm_module *m, sm_inst *block, sm_guard guard, sm_id label
     return detour;
 }
 
-/* An edge changes no dominator if its source lies below its target's immediate dominator. */
-static bool edge_changes_dominators(sm_module *m, const sm_inst *from, const sm_inst *to)
-{
-    const sm_inst *dominator = sm_immediate_dominator(m, to);
-    return sm_is_reachable(m, from) && !(dominator && sm_dominates(m, dominator, from));
-}
-
 void sm_add_side_exit(sm_module *m, sm_inst *block, sm_guard guard, sm_inst *target,
                       const sm_id *phi_values)
 {
-    bool patch = !edge_changes_dominators(m, block, target);
+    bool patch = !sm_new_edge_changes_dominators(m, block, target);
     if (sm_sole_successor(m, block) != target) {
         sm_for_phis(phi, m, target) {
             sm_id value = *phi_values++;
@@ -192,83 +254,12 @@ void sm_add_side_exit(sm_module *m, sm_inst *block, sm_guard guard, sm_inst *tar
     function_info(m, block)->flow_known = patch;
 }
 
-static bool takes_local_value_from(sm_module *m, const sm_inst *parent)
+void sm_replace_branch_with_exit(sm_module *m, sm_inst *block, uint32_t op, sm_operands operands)
 {
-    sm_for_uses(use, m, parent->id) {
-        if (use.user->op != SpvOpPhi || !sm_is_reachable(m, sm_at(m, use.user->parent)))
-            continue;
-        const sm_inst *value = sm_def(m, sm_arg(m, use.user, use.index - 1));
-        if (value && sm_block_of(m, value))
-            return true;
-    }
-    return false;
-}
-
-/* spirv-fuzz counts this as a broken dominance, though the edge has no part in it. */
-static bool has_phi_value_from_unreachable_block(sm_module *m, const sm_inst *function)
-{
-    if (!m->functions.items[function->info].unreachable_blocks)
-        return false;
-    sm_for_blocks(block, m, function)
-        if (!sm_is_reachable(m, block) && takes_local_value_from(m, block))
-            return true;
-    return false;
-}
-
-/* The blocks that `start` reaches without leaving those that `top` strictly dominates. */
-static sm_map reach_below(sm_module *m, sm_inst *start, const sm_inst *top)
-{
-    sm_map reached = {.arena = &m->scratch};
-    sm_inst_list pending = {0};
-    sm_map_add(&reached, start->self);
-    sm_list_push(&m->scratch, &pending, start);
-    while (pending.count) {
-        const sm_inst *block = pending.items[--pending.count];
-        sm_for_successors(edge, m, block)
-            if (edge.block != top && sm_dominates(m, top, edge.block) &&
-                sm_map_add(&reached, edge.block->self))
-                sm_list_push(&m->scratch, &pending, edge.block);
-    }
-    return reached;
-}
-
-/* Whether a result of `block` is used below `target`, or in a block of `also`. */
-static bool is_used_from(sm_module *m, const sm_inst *block, const sm_inst *target,
-                         const sm_map *also)
-{
-    sm_for_children(inst, m, block) {
-        sm_for_uses(use, m, inst->id) {
-            const sm_inst *where = sm_block_of(m, sm_point_of_use(m, use.user, use.index));
-            if (where && (sm_dominates(m, target, where) || sm_map_get(also, where->self)))
-                return true;
-        }
-    }
-    return false;
-}
-
-/* The edge lets control bypass exactly those dominators of `target` that do not dominate `block`,
- * so only their results need a look. */
-bool sm_side_exit_keeps_dominance(sm_module *m, const sm_inst *block, sm_inst *target)
-{
-    bool changes = edge_changes_dominators(m, block, target);
-    if (has_phi_value_from_unreachable_block(m, sm_at(m, block->parent)))
-        return false;
-    if (!changes)
-        return true;
-
-    sm_inst_list bypassed = {0};
-    for (sm_inst *above = sm_immediate_dominator(m, target);
-         above && !sm_dominates(m, above, block); above = sm_immediate_dominator(m, above)) {
-        /* Most refusals are found here, before the search below. */
-        if (is_used_from(m, above, target, &(sm_map){0}))
-            return false;
-        sm_list_push(&m->scratch, &bypassed, above);
-    }
-    if (!bypassed.count)
-        return true;
-    sm_map reached = reach_below(m, target, bypassed.items[bypassed.count - 1]);
-    for (uint32_t i = 0; i < bypassed.count; i++)
-        if (is_used_from(m, bypassed.items[i], target, &reached))
-            return false;
-    return true;
+    bool patch = sm_is_reachable(m, block) && !sm_cut_changes_dominators(m, block);
+    const sm_inst *target = sm_sole_successor(m, block);
+    sm_for_phis(phi, m, target)
+        remove_phi_pair(m, phi, sm_phi_operand_for(m, phi, block));
+    sm_rewrite(m, sm_terminator(m, block), op, operands);
+    function_info(m, block)->flow_known = patch;
 }

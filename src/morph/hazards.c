@@ -83,6 +83,7 @@ bool sm_may_trap(sm_state *s, const sm_inst *inst)
         return has_index_out_of_range(s, inst);
     case SpvOpConvertFToU:
     case SpvOpConvertFToS:
+    case SpvOpArrayLength: /* the descriptor need be bound only where it is used */
         return true;
     default:
         return sm_has_decoration(m, inst->id, SpvDecorationNoSignedWrap) ||
@@ -95,6 +96,11 @@ const char *sm_why_not_phi_of(sm_module *m, sm_id type)
     return sm_has_trait(m, type, SM_TRAITS_NOT_PLAIN & ~SM_TRAIT_BLOCK)
                ? "a phi cannot freely mix values of that type"
                : NULL;
+}
+
+bool sm_forbids_equal_targets(const sm_module *m)
+{
+    return sm_minor_version(m) >= 6 || sm_reconverges_maximally(m);
 }
 
 bool sm_may_notice_divergence(const sm_module *m)

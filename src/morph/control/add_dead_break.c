@@ -21,6 +21,14 @@ static bool may_leave(sm_module *m, const sm_inst *from, const sm_inst *construc
            sm_back_edge_block(m, construct) == from;
 }
 
+static bool leaves_continue_construct_early(sm_module *m, sm_dead_exit exit)
+{
+    const sm_inst *loop = sm_enclosing_loop(m, exit.from);
+    return loop && sm_merge_block(m, loop) == exit.to &&
+           sm_sole_successor(m, exit.from)->self != loop->parent &&
+           sm_in_continue_construct(m, loop, exit.from);
+}
+
 static sm_verdict check(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
@@ -32,7 +40,11 @@ static sm_verdict check(sm_state *s, const entry *t)
                      : may_leave(m, exit.from, sm_enclosing_construct(m, exit.from), exit.to) ||
                            may_leave(m, exit.from, sm_enclosing_loop(m, exit.from), exit.to),
             "the source cannot break to that block");
-    return sm_check_dead_exit(s, exit);
+    SM_PASS_ON(sm_check_dead_exit(s, exit));
+
+    SM_UNSOUND_IF(!own_loop && leaves_continue_construct_early(m, exit),
+                  "only the back-edge block may leave a continue construct, even if unreachable");
+    return SM_ALL_FINE;
 }
 
 static void apply(sm_state *s, const entry *t)

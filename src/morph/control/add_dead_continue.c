@@ -27,7 +27,11 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_NEED(loop && !sm_in_continue_part(m, loop, from), "the block is not in the body of a loop");
     SM_NEED(!sm_is_merge_block(m, sm_continue_target(m, loop)),
             "the continue target is also a merge block");
-    return sm_check_dead_exit(s, exit_of(m, t));
+    SM_PASS_ON(sm_check_dead_exit(s, exit_of(m, t)));
+
+    SM_UNSOUND_IF(sm_in_continue_construct(m, loop, from),
+                  "the block is an unreachable part of the continue construct");
+    return SM_ALL_FINE;
 }
 
 static void apply(sm_state *s, const entry *t)

@@ -3,8 +3,8 @@
 #include "analysis/flow.h"
 #include "analysis/flow_edit.h"
 #include "facts/marks.h"
-#include "ir/features.h"
 #include "morph/define.h"
+#include "morph/hazards.h"
 
 static const char *why_not_phi_values(sm_module *m, sm_dead_exit exit)
 {
@@ -46,8 +46,7 @@ sm_verdict sm_check_dead_exit(sm_state *s, sm_dead_exit exit)
     SM_NEED(sm_side_exit_keeps_dominance(m, exit.from, exit.to),
             "a definition would no longer dominate its use");
 
-    SM_UNSOUND_IF(sm_sole_successor(m, exit.from) == exit.to &&
-                      (sm_minor_version(m) >= 6 || sm_reconverges_maximally(m)),
+    SM_UNSOUND_IF(sm_sole_successor(m, exit.from) == exit.to && sm_forbids_equal_targets(m),
                   "the module does not allow a branch with two equal targets");
     SM_UNSOUND_IF(adds_special_phi_value(m, exit), "a phi would gain another pointer or handle");
     return SM_ALL_FINE;
@@ -65,7 +64,7 @@ sm_inst *sm_pick_exit_source(sm_proposer *p)
 {
     for (int tries = 0; tries < 3; tries++) {
         sm_inst *block = sm_pick(p, SM_SITE_BLOCK);
-        if (block && sm_sole_successor(p->module, block) && sm_is_reachable(p->module, block))
+        if (block && sm_sole_successor(p->module, block))
             return block;
     }
     return NULL;

@@ -14,7 +14,7 @@ typedef struct {
 sm_verdict sm_check_dead_exit(sm_state *s, sm_dead_exit exit);
 void sm_apply_dead_exit(sm_state *s, sm_dead_exit exit);
 
-/* A reachable block that ends with OpBranch, or NULL. */
+/* A block that ends with OpBranch, or NULL. */
 sm_inst *sm_pick_exit_source(sm_proposer *p);
 /* Draws the rest of an exit between the blocks, and supplies its constants. */
 sm_dead_exit sm_propose_dead_exit(sm_proposer *p, sm_inst *from, sm_inst *to);
