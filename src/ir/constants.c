@@ -24,6 +24,54 @@ bool sm_is_plain_constant(sm_module *m, sm_id id)
     }
 }
 
+static bool is_composite(const sm_inst *constant)
+{
+    return constant &&
+           (constant->op == SpvOpConstantComposite || constant->op == SpvOpSpecConstantComposite);
+}
+
+/* Below, 0 and NULL stand for a null of whatever type is wanted. */
+static sm_id part_of(const sm_module *m, const sm_inst *constant, uint32_t index)
+{
+    return is_composite(constant) ? sm_arg(m, constant, index) : 0;
+}
+
+static uint64_t scalar_bits(const sm_module *m, const sm_inst *constant)
+{
+    if (!constant || is_composite(constant))
+        return 0;
+    return constant->op == SpvOpConstantTrue ? 1 : sm_constant_bits(m, constant);
+}
+
+bool sm_constants_have_same_bits(sm_module *m, sm_id a, sm_id b)
+{
+    /* Constants that share parts can be exponentially large. */
+    enum {
+        MOST_PARTS = 1 << 20
+    };
+    sm_id_list pending = {0};
+    for (uint32_t done = 0; pending.count < MOST_PARTS; done += 2) {
+        const sm_inst *left = sm_def(m, a), *right = sm_def(m, b);
+        if (scalar_bits(m, left) != scalar_bits(m, right))
+            return false;
+        const sm_inst *whole = is_composite(left) ? left : right;
+        for (uint32_t i = 0; a != b && is_composite(whole) && i < whole->arg_count; i++) {
+            sm_list_push(&m->scratch, &pending, part_of(m, left, i));
+            sm_list_push(&m->scratch, &pending, part_of(m, right, i));
+        }
+        if (done == pending.count)
+            return true;
+        a = pending.items[done];
+        b = pending.items[done + 1];
+    }
+    return false;
+}
+
+bool sm_constant_is_zero(sm_module *m, sm_id constant)
+{
+    return sm_constants_have_same_bits(m, constant, 0);
+}
+
 bool sm_int_constant_value(const sm_module *m, sm_id id, uint32_t *value)
 {
     const sm_inst *constant = sm_def_as(m, id, SpvOpConstant);

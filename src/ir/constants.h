@@ -13,6 +13,10 @@ static inline bool sm_is_any_constant(const sm_module *m, sm_id id)
 /* Has one value whatever is specialized: a literal, a null, or a composite wholly of those. */
 bool sm_is_plain_constant(sm_module *m, sm_id id);
 
+/* For plain constants; the two have one shape. A null has only zero bits, and -0.0 does not. */
+bool sm_constants_have_same_bits(sm_module *m, sm_id a, sm_id b);
+bool sm_constant_is_zero(sm_module *m, sm_id constant);
+
 /* False unless the id is an integer OpConstant of one word. */
 bool sm_int_constant_value(const sm_module *m, sm_id id, uint32_t *value);
 

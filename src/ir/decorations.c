@@ -74,6 +74,11 @@ bool sm_needs_its_decorations(const sm_module *m, sm_id id)
     return false;
 }
 
+void sm_decorate(sm_module *m, sm_id id, SpvDecoration kind)
+{
+    sm_insert(m, sm_end_of_section(SM_ANNOTATIONS), SpvOpDecorate, 0, 0, SM_OPERANDS(id, kind));
+}
+
 /* The last target takes the place of the one that leaves. */
 static void leave_group(sm_module *m, sm_use note)
 {

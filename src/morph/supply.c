@@ -82,7 +82,7 @@ sm_id sm_supply_index(sm_proposer *p, uint32_t value)
     return sm_supply_scalar(p, type, SM_OPERANDS(value), SM_RELEVANT_CONSTANT);
 }
 
-static sm_id supply_null(sm_proposer *p, sm_id type)
+sm_id sm_supply_null(sm_proposer *p, sm_id type)
 {
     sm_id known = sm_first_declared(p->module, (sm_declaration){SpvOpConstantNull, type, {0}});
     return OR_DECLARE(known, p, add_constant_null, .type_id = type);
@@ -104,7 +104,7 @@ sm_id sm_supply_zero(sm_proposer *p, sm_id type, sm_relevance relevance)
     }
     uint32_t count = sm_element_count(m, type);
     if (summary.leaves > SM_MOST_LEAVES || count > SM_MOST_LEAVES || summary.depth > SM_MOST_DEPTH)
-        return supply_null(p, type);
+        return sm_supply_null(p, type);
 
     sm_id parts[SM_MOST_LEAVES];
     for (uint32_t i = 0; i < count; i++) {
@@ -119,6 +119,17 @@ sm_id sm_supply_value(sm_proposer *p, const sm_inst *point, sm_id type)
 {
     const sm_inst *nearby = sm_pick_of_type(p, point, type);
     return nearby ? nearby->id : sm_supply_zero(p, type, SM_IRRELEVANT_CONSTANT);
+}
+
+sm_id sm_supply_vector(sm_proposer *p, const sm_inst *point, sm_id component, uint32_t lanes,
+                       sm_operands parts)
+{
+    sm_id type = sm_supply_vector_type(p, component, lanes), id = sm_fresh(p);
+    bool added =
+        SM_TRY(p, composite_construct, .composite_type_id = type, .n_component = parts.count,
+               .component = (uint32_t *)parts.words,
+               .instruction_to_insert_before = sm_describe(p->module, point), .fresh_id = id);
+    return added ? id : 0;
 }
 
 sm_id sm_supply_variable(sm_proposer *p, sm_id pointer_type, const sm_inst *function)

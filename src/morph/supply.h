@@ -23,11 +23,16 @@ sm_id sm_supply_scalar(sm_proposer *p, sm_id type, sm_operands words, sm_relevan
 sm_id sm_supply_composite(sm_proposer *p, sm_id type, sm_operands parts, sm_relevance relevance);
 /* A signed 32-bit constant. */
 sm_id sm_supply_index(sm_proposer *p, uint32_t value);
+sm_id sm_supply_null(sm_proposer *p, sm_id type);
 /* Of any plain type. A large one gets a null, which is never irrelevant. */
 sm_id sm_supply_zero(sm_proposer *p, sm_id type, sm_relevance relevance);
 
 /* Any value of the type that is available before `point`: a nearby one, or else a zero. */
 sm_id sm_supply_value(sm_proposer *p, const sm_inst *point, sm_id type);
+
+/* A new vector, built from `parts` just before `point`. */
+sm_id sm_supply_vector(sm_proposer *p, const sm_inst *point, sm_id component, uint32_t lanes,
+                       sm_operands parts);
 
 /* A new zeroed variable with an irrelevant pointee: a Private one, or a local of `function`. */
 sm_id sm_supply_variable(sm_proposer *p, sm_id pointer_type, const sm_inst *function);

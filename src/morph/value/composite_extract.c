@@ -46,16 +46,10 @@ static void propose(sm_proposer *p)
         composite && !sm_is_undef(m, composite->id) ? sm_pick_point_for(p, composite) : NULL;
     if (!point)
         return;
-    uint32_t path[SM_MOST_DEPTH], depth = 0;
-    for (sm_id type = composite->type;
-         depth < SM_MOST_DEPTH && sm_element_count(m, type) &&
-         (!depth || sm_type_summary(m, type).leaves > SM_MOST_LEAVES || sm_chance(p, 60));
-         depth++) {
-        path[depth] = sm_below(p, sm_element_count(m, type));
-        type = sm_element_type(m, type, path[depth]);
-    }
+    sm_operands path = sm_draw_path(p, composite->type);
     SM_TRY(p, composite_extract, .instruction_to_insert_before = sm_describe(m, point),
-           .fresh_id = sm_fresh(p), .composite_id = composite->id, .n_index = depth, .index = path);
+           .fresh_id = sm_fresh(p), .composite_id = composite->id, .n_index = path.count,
+           .index = (uint32_t *)path.words);
 }
 
 SM_DEFINE_KIND(composite_extract, .summary = "Extracts a part of a composite",

@@ -1,5 +1,5 @@
-#include "analysis/values.h"
 #include "morph/define.h"
+#include "morph/value/rules.h"
 
 typedef Sm__ExpandVectorReduction entry;
 
@@ -37,7 +37,7 @@ static void apply(sm_state *s, const entry *t)
 
     if (sm_is_synonym_worthy(&s->facts, m, reduction->id))
         sm_add_synonym(&s->facts, m, sm_whole(results[lanes - 2]), sm_whole(reduction->id),
-                       sm_trust_if(!sm_is_undef(m, vector)));
+                       sm_trust_if(!sm_uses_may_disagree(s, vector)));
 }
 
 static void propose(sm_proposer *p)

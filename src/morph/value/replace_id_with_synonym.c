@@ -4,6 +4,7 @@
 #include "facts/marks.h"
 #include "ir/decorations.h"
 #include "morph/define.h"
+#include "morph/value/rules.h"
 
 typedef Sm__ReplaceIdWithSynonym entry;
 
@@ -11,16 +12,6 @@ static bool is_atomic_scope(const sm_module *m, sm_use use)
 {
     return use.user->op >= SpvOpAtomicLoad && use.user->op <= SpvOpAtomicXor &&
            sm_arg_role(m, use.user, use.index) == SM_ROLE_CONSTANT_ID;
-}
-
-static bool ignores_signedness(sm_use use)
-{
-    uint32_t op = use.user->op;
-    return op == SpvOpSNegate || op == SpvOpIAdd || op == SpvOpISub || op == SpvOpIMul ||
-           op == SpvOpSDiv || op == SpvOpSRem || op == SpvOpSMod ||
-           (op >= SpvOpIEqual && op <= SpvOpSLessThanEqual) ||
-           (op >= SpvOpShiftRightLogical && op <= SpvOpNot) ||
-           (op == SpvOpAccessChain && use.index > 0);
 }
 
 /* The uses that spirv-fuzz protects. There are more that it should: see sm_why_operand_is_fixed. */
@@ -41,8 +32,8 @@ static const char *why_not_use(const sm_state *s, sm_use use, sm_id synonym_type
 {
     const sm_module *m = &s->module;
     sm_id type = sm_type_of(m, sm_arg(m, use.user, use.index));
-    if (!type || (type != synonym_type &&
-                  !(ignores_signedness(use) && sm_types_equal_up_to_sign(m, type, synonym_type))))
+    if (!type || (type != synonym_type && !(sm_use_ignores_signedness(use) &&
+                                            sm_types_equal_up_to_sign(m, type, synonym_type))))
         return "the synonym's type does not suit the use";
     return is_protected(s, use) ? "that operand cannot be replaced" : NULL;
 }

@@ -25,6 +25,34 @@ const char *sm_why_not_value_type(sm_module *m, sm_id type)
                : NULL;
 }
 
+bool sm_uses_may_disagree(sm_state *s, sm_id id)
+{
+    return sm_is_undef(&s->module, id) || sm_irrelevance(&s->facts, &s->module, id);
+}
+
+bool sm_use_ignores_signedness(sm_use use)
+{
+    uint32_t op = use.user->op;
+    return op == SpvOpSNegate || op == SpvOpIAdd || op == SpvOpISub || op == SpvOpIMul ||
+           op == SpvOpSDiv || op == SpvOpSRem || op == SpvOpSMod ||
+           (op >= SpvOpIEqual && op <= SpvOpSLessThanEqual) ||
+           (op >= SpvOpShiftRightLogical && op <= SpvOpNot) ||
+           (op == SpvOpAccessChain && use.index > 0);
+}
+
+sm_operands sm_draw_path(sm_proposer *p, sm_id type)
+{
+    sm_module *m = p->module;
+    uint32_t *path = sm_new_words(p, SM_MOST_DEPTH), depth = 0;
+    for (; depth < SM_MOST_DEPTH && sm_element_count(m, type) &&
+           (!depth || sm_type_summary(m, type).leaves > SM_MOST_LEAVES || sm_chance(p, 60));
+         depth++) {
+        path[depth] = sm_below(p, sm_element_count(m, type));
+        type = sm_element_type(m, type, path[depth]);
+    }
+    return (sm_operands){path, depth};
+}
+
 void sm_feed_use(sm_module *m, sm_use use, const sm_inst *result)
 {
     sm_set_arg(m, use.user, use.index, result->id);
