@@ -1,0 +1,46 @@
+#include "analysis/pointers.h"
+#include "morph/define.h"
+#include "morph/rewrite.h"
+
+typedef Sm__ToggleAccessChainInstruction entry;
+
+/* A use of an irrelevant index may be replaced later, so its value shows nothing. */
+static bool stays_in_bounds(sm_state *s, const sm_inst *chain)
+{
+    for (uint32_t i = 1; i < chain->arg_count; i++)
+        if (sm_irrelevance(&s->facts, &s->module, sm_arg(&s->module, chain, i)))
+            return false;
+    return sm_pointer_is_in_bounds(&s->module, chain->id);
+}
+
+static sm_verdict check(sm_state *s, const entry *t)
+{
+    const sm_inst *chain = sm_resolve(&s->module, t->instruction_descriptor);
+    SM_NEED(chain && sm_is_access_chain(chain->op), "the instruction is not an access chain");
+
+    SM_UNSOUND_IF(chain->op == SpvOpAccessChain &&
+                      sm_deadness_at(&s->facts, &s->module, chain) != SM_TRUSTED &&
+                      !stays_in_bounds(s, chain),
+                  "an index may be out of bounds");
+    return SM_ALL_FINE;
+}
+
+static void apply(sm_state *s, const entry *t)
+{
+    sm_module *m = &s->module;
+    sm_inst *chain = sm_resolve(m, t->instruction_descriptor);
+    sm_rewrite_keeping_marks(
+        m, chain, chain->op == SpvOpAccessChain ? SpvOpInBoundsAccessChain : SpvOpAccessChain,
+        (sm_operands){sm_args(m, chain), chain->arg_count});
+}
+
+static void propose(sm_proposer *p)
+{
+    const sm_inst *chain = SM_PICK_OP(p, SpvOpAccessChain, SpvOpInBoundsAccessChain);
+    if (chain)
+        SM_TRY(p, toggle_access_chain_instruction,
+               .instruction_descriptor = sm_describe(p->module, chain));
+}
+
+SM_DEFINE_KIND(toggle_access_chain_instruction,
+               .summary = "Adds or drops an access chain's promise to stay in bounds");
