@@ -50,10 +50,20 @@ target_link_libraries(spvmorph_host
     PRIVATE ${SPIRV_TOOLS_LIBRARY} PkgConfig::JANSSON PkgConfig::SQLITE)
 
 sources_in(cli_sources cli)
-add_executable(spvmorph ${cli_sources})
-target_compile_definitions(spvmorph PRIVATE SM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(spvmorph PRIVATE spvmorph_host)
-set_target_properties(spvmorph PROPERTIES LINKER_LANGUAGE ${spirv_tools_linker})
+list(FILTER cli_sources EXCLUDE REGEX "/cli/(main\\.c|compat/[^/]*)$")
+add_library(spvmorph_cli STATIC ${cli_sources})
+target_compile_definitions(spvmorph_cli PRIVATE SM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(spvmorph_cli PUBLIC spvmorph_host)
+
+function(add_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE spvmorph_cli)
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE ${spirv_tools_linker})
+endfunction()
+
+add_program(spvmorph src/cli/main.c)
+add_program(spirv-fuzz src/cli/compat/spirv_fuzz.c src/cli/compat/spirv_fuzz_shrink.c)
+set_target_properties(spirv-fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY compat)
 
 if(SPVMORPH_TESTS)
   enable_testing()

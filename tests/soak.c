@@ -2,7 +2,8 @@
  *
  * Checks that each shader is written back unchanged, and that each of its variants has exactly
  * STEPS entries, is valid where the shader is, and replays from its own sequence to the same words.
- * VARIANTS is the total, spread over the shaders; without any, it takes the built-in ones. */
+ * VARIANTS is the total, spread over the shaders; without any, it takes the built-in ones.
+ * The shaders are also the donors. */
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -11,10 +12,12 @@
 #include "engine/replay.h"
 #include "ir/binary.h"
 #include "process/parallel.h"
-#include "shader/corpus.h"
+#include "shader/donors.h"
 
 typedef struct {
     sm_corpus corpus;
+    sm_donors donors;
+
     uint64_t variants, steps, first_seed;
     atomic_uint_fast64_t next, failures;
     atomic_uint_fast64_t entries[SM_KIND_COUNT], variants_with[SM_KIND_COUNT];
@@ -51,7 +54,8 @@ static bool replays(worker *w, const sm_shader *shader, sm_error *error)
 static bool check_variant(soak *s, worker *w, const sm_shader *shader, uint64_t seed,
                           sm_error *error)
 {
-    sm_fuzz(&w->fuzzer, &shader->state, seed, (uint32_t)s->steps, &(sm_fuzz_options){0}, error);
+    sm_fuzz(&w->fuzzer, &shader->state, seed, (uint32_t)s->steps,
+            &(sm_fuzz_options){.donors = s->donors}, error);
     for (size_t row = 0; row < SM_KIND_COUNT; row++) {
         s->entries[row] += w->fuzzer.proposer.applied[row];
         s->variants_with[row] += w->fuzzer.proposer.applied[row] > 0;
@@ -91,7 +95,7 @@ static void check_round_trips(soak *s)
     for (uint32_t i = 0; i < s->corpus.count; i++) {
         const sm_shader *shader = &s->corpus.items[i];
         sm_module_write(&shader->state.module, &words);
-        for_vulkan += shader->environment.vulkan;
+        for_vulkan += sm_is_vulkan(shader->environment);
         if (same_words(&words, &shader->words))
             unchanged++;
         else
@@ -128,11 +132,15 @@ int main(int argc, char **argv)
               .steps = strtoull(argv[2], NULL, 10),
               .first_seed = strtoull(argv[3], NULL, 10)};
     sm_error error;
-    bool loaded = argc > 4 || sm_corpus_add_built_in(&s.corpus, &error);
+    sm_load_options options = {.warnings = {print_warning, NULL}};
+    sm_donor_pool donors = sm_new_donor_pool(options.warnings);
+    bool loaded = argc > 4 || sm_corpus_add_built_in(&s.corpus, options, &error);
     for (int i = 4; loaded && i < argc; i++)
-        loaded = sm_corpus_add_path(&s.corpus, argv[i], (sm_warnings){print_warning, NULL}, &error);
+        loaded = sm_corpus_add_path(&s.corpus, argv[i], options, &error);
     if (loaded) {
         check_round_trips(&s);
+        sm_add_donor_corpus(&donors, &s.corpus);
+        s.donors = sm_donors_of(&donors);
         sm_run_parallel(sm_processor_count(), run_worker, &s);
         if (s.variants && s.steps)
             print_mix(&s);
@@ -140,6 +148,7 @@ int main(int argc, char **argv)
     } else {
         fprintf(stderr, "%s\n", error.message);
     }
+    sm_donor_pool_free(&donors);
     sm_corpus_free(&s.corpus);
     return !loaded || s.failures;
 }

@@ -7,13 +7,32 @@
 
 #include "cli/options.h"
 #include "engine/replay.h"
-#include "shader/shader.h"
+#include "shader/donors.h"
 
 extern const sm_command sm_hunt_command, sm_report_command, sm_fuzz_command, sm_replay_command,
     sm_shrink_command, sm_show_command, sm_kinds_command;
 
+enum {
+    SM_EXIT_DONE = 0,
+    SM_EXIT_FAILED = 1,
+    SM_EXIT_BAD_USAGE = 2,
+};
+
+/* Prints the error if there is one, and gives the exit status. */
+int sm_run_program(const sm_command *command, int argc, char **argv);
+void sm_print_version(FILE *stream);
+
 /* Both print to standard error; the first marks each line as a warning. */
 extern const sm_warnings sm_print_warnings, sm_print_progress;
+
+static inline sm_load_options sm_load_options_of(const sm_invocation *call)
+{
+    return (sm_load_options){.environment = call->environment, .warnings = call->warnings};
+}
+
+/* As the values of sm_strategy, and of `for_wgsl`. */
+#define SM_STRATEGIES "random|simple|looped"
+#define SM_LANGUAGES "spir-v|wgsl"
 
 /* A seed from the system. If it is used it must be printed, or the run cannot be repeated. */
 uint64_t sm_draw_seed(void);
@@ -22,6 +41,8 @@ void sm_print_seed(uint64_t seed);
 /* From now on Ctrl-C and like signals set the flag instead of ending the program, and programs
  * that it starts leave no core files. */
 const atomic_bool *sm_prepare_for_children(void);
+
+bool sm_load_donors(sm_invocation *call, sm_strings paths, sm_donor_pool *donors);
 
 /* Where the sequence goes for a module written to `path`; NULL for /dev/null and the like. */
 const char *sm_sequence_path(sm_arena *arena, const char *path);
@@ -46,6 +67,13 @@ typedef struct {
 } sm_replay_input;
 
 bool sm_load_replay_input(sm_invocation *call, bool may_be_unsound, sm_replay_input *input);
+/* The second half of that, once the shader is loaded. */
+bool sm_load_sequence(sm_invocation *call, const char *path, bool may_be_unsound,
+                      sm_replay_input *input);
+/* As in spirv-fuzz: the first N entries, all but the last -N, or for 0 all. */
+uint32_t sm_entries_in_range(int64_t range, uint32_t count);
+void sm_record_replayed(const sm_replay_input *input, const sm_steps *steps,
+                        sm_recording *recording);
 /* Writes a variant of the input, with `steps` and the facts that the sequence carried. */
 bool sm_write_replayed(const sm_replay_input *input, const sm_steps *steps, const sm_words *module,
                        const char *path, sm_error *error);

@@ -7,7 +7,6 @@
 
 #include "base/file.h"
 #include "cli/cli.h"
-#include "sequence/facts_file.h"
 
 static void print_line(void *prefix, const char *message)
 {
@@ -16,6 +15,29 @@ static void print_line(void *prefix, const char *message)
 
 const sm_warnings sm_print_warnings = {print_line, (void *)"spvmorph: warning: "};
 const sm_warnings sm_print_progress = {print_line, (void *)""};
+
+int sm_run_program(const sm_command *command, int argc, char **argv)
+{
+    sm_invocation call = {
+        .command = command, .argc = argc, .argv = argv, .warnings = sm_print_warnings};
+    bool ok = command->run(&call) || call.showed_help;
+    if (ok && (fflush(stdout) != 0 || ferror(stdout)))
+        ok = sm_fail_system(&call.error, "standard output: cannot write");
+    sm_arena_free(&call.arena);
+    if (ok)
+        return SM_EXIT_DONE;
+    fprintf(stderr, "%s: %s\n", sm_program_of(command), call.error.message);
+    if (call.error.code != SM_ERROR_USAGE)
+        return SM_EXIT_FAILED;
+    fprintf(stderr, "usage: %s %s\n", sm_program_of(command), command->usage);
+    return SM_EXIT_BAD_USAGE;
+}
+
+void sm_print_version(FILE *stream)
+{
+    fprintf(stream, "spvmorph %s (SPIRV-Tools %s, SPIR-V grammar %s)\n", SM_VERSION,
+            sm_spirv_tools_version(), sm_grammar_version);
+}
 
 uint64_t sm_draw_seed(void)
 {
@@ -49,6 +71,14 @@ const atomic_bool *sm_prepare_for_children(void)
     signal(SIGCHLD, SIG_DFL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     return &interrupted;
+}
+
+bool sm_load_donors(sm_invocation *call, sm_strings paths, sm_donor_pool *donors)
+{
+    for (uint32_t i = 0; i < paths.count; i++)
+        if (!sm_add_donors(donors, paths.items[i], &call->error))
+            return false;
+    return true;
 }
 
 const char *sm_sequence_path(sm_arena *arena, const char *path)
@@ -103,53 +133,4 @@ bool sm_write_outputs(const char *path, const sm_words *module, const sm_recordi
     sm_vector_free(&assembly);
     sm_arena_free(&arena);
     return ok;
-}
-
-static void warn_of_missing_kinds(const sm_sequence *sequence, const char *path)
-{
-    uint32_t count = 0, first = 0;
-    for (uint32_t i = sequence->count; i-- > 0;) {
-        if (!sm_kind_numbered(sequence->entries[i].kind)) {
-            first = sequence->entries[i].kind;
-            count++;
-        }
-    }
-    if (count)
-        sm_warn(sm_print_warnings,
-                "%s: %u entries are of kinds that this build cannot apply, such as %s; they are "
-                "skipped",
-                path, count, sm_kind_name(first));
-}
-
-bool sm_load_replay_input(sm_invocation *call, bool may_be_unsound, sm_replay_input *input)
-{
-    const char *sequence_path = call->operands.items[1];
-    sm_state *state = &input->shader.state;
-    if (!sm_shader_load(&input->shader, call->operands.items[0], sm_print_warnings, &call->error) ||
-        !sm_read_sequence(&call->arena, sequence_path, &input->sequence, &call->error))
-        return false;
-    sm_assume_facts(&state->facts, &state->module, &input->sequence.facts, sequence_path,
-                    sm_print_warnings);
-    state->first_overflow_id = input->first_borrowed_id = input->sequence.whole->first_borrowed_id;
-    sm_steps_of(&input->sequence, may_be_unsound, &input->steps);
-    warn_of_missing_kinds(&input->sequence, sequence_path);
-    return true;
-}
-
-bool sm_write_replayed(const sm_replay_input *input, const sm_steps *steps, const sm_words *module,
-                       const char *path, sm_error *error)
-{
-    sm_recording recording = {0};
-    sm_record_steps(steps, &recording);
-    sm_record_facts(&recording, &input->sequence.facts);
-    sm_record_first_borrowed_id(&recording, input->first_borrowed_id);
-    bool ok = sm_write_outputs(path, module, &recording, error);
-    sm_vector_free(&recording.bytes);
-    return ok;
-}
-
-void sm_replay_input_free(sm_replay_input *input)
-{
-    sm_shader_free(&input->shader);
-    sm_vector_free(&input->steps);
 }

@@ -111,7 +111,9 @@ static bool run(sm_invocation *call)
     batch b = {.seed = sm_draw_seed(), .steps = 500, .count = 1, .jobs = 1, .error = &call->error};
     bool seed_given = false, count_given = false;
     const char *facts = NULL;
-    sm_strings only = {0};
+    sm_strings only = {0}, donor_paths = {0};
+    sm_donor_pool donors = sm_new_donor_pool(sm_print_warnings);
+    int strategy = 0, language = 0;
     const sm_option options[] = {
         {"--output", "-o", "OUT", "the variant; its sequence goes beside it", .text = &b.output},
         {"--count", NULL, "N", "make N variants, from consecutive seeds", .number = &b.count,
@@ -122,9 +124,17 @@ static bool run(sm_invocation *call)
          .given = &seed_given},
         {"--steps", NULL, "N", "entries in each variant (500)", .number = &b.steps,
          .most = SM_MAX_STEPS},
+        {"--donors", NULL, "DIR|LIST", "shaders to take functions from; may be repeated",
+         .texts = &donor_paths},
         {"--only", NULL, "KIND,...", "these kinds, and the declarations and splits that they need",
          .texts = &only},
         {"--classic", NULL, NULL, "keep to spirv-fuzz's kinds", .flag = &b.options.classic},
+        {"--all-kinds", NULL, NULL, "leave no kind out; by default each variant draws about half",
+         .flag = &b.options.all_kinds},
+        {"--strategy", NULL, SM_STRATEGIES, "how the next pass is chosen (random)",
+         .choice = &strategy},
+        {"--fuzzing-target", NULL, SM_LANGUAGES, "wgsl avoids what WGSL cannot express",
+         .choice = &language},
         {"--facts", NULL, "FILE", "facts beyond IN.facts; the sequence carries them",
          .text = &facts},
         {"--jobs", "-j", "N", "threads (1)", .number = &b.jobs, .least = 1, .most = SM_MAX_JOBS},
@@ -134,10 +144,15 @@ static bool run(sm_invocation *call)
     };
     bool ok = sm_parse_options(call, options) && check_outputs(call, &b, count_given, facts) &&
               parse_kinds(call, only, &b.options) &&
-              sm_shader_load(&b.shader, call->operands.items[0], sm_print_warnings, &call->error) &&
+              sm_shader_load(&b.shader, call->operands.items[0], sm_load_options_of(call),
+                             &call->error) &&
+              sm_load_donors(call, donor_paths, &donors) &&
               (!facts || load_extra_facts(call, &b, facts)) &&
               (!b.folder || sm_make_directories(b.folder, &call->error));
     if (ok) {
+        b.options.donors = sm_donors_of(&donors);
+        b.options.strategy = (sm_strategy)strategy;
+        b.options.for_wgsl = language;
         if (!seed_given)
             sm_print_seed(b.seed);
         sm_run_parallel((uint32_t)SM_MIN(b.jobs, b.count), make_variants, &b);
@@ -148,6 +163,7 @@ static bool run(sm_invocation *call)
                 "%" PRIu64 " of %" PRIu64 " variants have fewer than %" PRIu64
                 " entries: the chosen kinds found nothing more to do in %s",
                 (uint64_t)b.short_variants, b.count, b.steps, b.shader.name);
+    sm_donor_pool_free(&donors);
     sm_shader_free(&b.shader);
     return ok;
 }
@@ -157,6 +173,7 @@ const sm_command sm_fuzz_command = {
     .usage = "fuzz IN (-o OUT | --count N --out-dir DIR) [OPTION...]",
     .summary = "Makes variants of a shader that mean the same as it",
     .run = run,
+    .validates = true,
     .fewest_operands = 1,
     .most_operands = 1,
 };

@@ -26,9 +26,10 @@ static bool open_targets(sm_invocation *call, sm_strings specs, sm_hunt_options 
 static bool load_corpus(sm_invocation *call, sm_corpus *corpus)
 {
     for (uint32_t i = 0; i < call->operands.count; i++)
-        if (!sm_corpus_add_path(corpus, call->operands.items[i], sm_print_warnings, &call->error))
+        if (!sm_corpus_add_path(corpus, call->operands.items[i], sm_load_options_of(call),
+                                &call->error))
             return false;
-    return corpus->count || sm_corpus_add_built_in(corpus, &call->error);
+    return corpus->count || sm_corpus_add_built_in(corpus, sm_load_options_of(call), &call->error);
 }
 
 static bool run(sm_invocation *call)
@@ -40,7 +41,9 @@ static bool run(sm_invocation *call)
                             .progress = sm_print_progress};
     uint64_t jobs = sm_processor_count(), memory = 4096;
     bool seed_given = false;
-    sm_strings targets = {0};
+    sm_strings targets = {0}, donor_paths = {0};
+    sm_donor_pool donors = sm_new_donor_pool(sm_print_warnings);
+    int language = 0;
     const sm_option options[] = {
         {"--target", NULL, "T", "spirv-opt[=PATH] or spirv-cross[=PATH]; may be repeated",
          .texts = &targets, .required = true},
@@ -54,7 +57,11 @@ static bool run(sm_invocation *call)
          .most = UINT64_MAX, .given = &seed_given},
         {"--jobs", "-j", "N", "threads (one for each processor)", .number = &jobs, .least = 1,
          .most = SM_MAX_JOBS},
-        {"--classic", NULL, NULL, "keep to spirv-fuzz's kinds", .flag = &hunt.classic},
+        {"--classic", NULL, NULL, "keep to spirv-fuzz's kinds", .flag = &hunt.fuzzing.classic},
+        {"--donors", NULL, "DIR|LIST", "shaders to take functions from (the shaders themselves)",
+         .texts = &donor_paths},
+        {"--fuzzing-target", NULL, SM_LANGUAGES, "wgsl avoids what WGSL cannot express",
+         .choice = &language},
         {"--timeout", NULL, "S", "time limit of each run of a compiler (10s)",
          .seconds = &hunt.limits.seconds},
         {"--memory", NULL, "MIB", "its limit of resident memory (4096)", .number = &memory,
@@ -62,8 +69,12 @@ static bool run(sm_invocation *call)
         {0},
     };
     bool ok = sm_parse_options(call, options) && open_targets(call, targets, &hunt) &&
-              load_corpus(call, &corpus);
+              load_corpus(call, &corpus) && sm_load_donors(call, donor_paths, &donors);
     if (ok) {
+        if (!donor_paths.count)
+            sm_add_donor_corpus(&donors, &corpus);
+        hunt.fuzzing.donors = sm_donors_of(&donors);
+        hunt.fuzzing.for_wgsl = language;
         if (!seed_given)
             sm_print_seed(hunt.seed);
         hunt.seconds = hunt.seconds > 0 || hunt.count ? hunt.seconds : DEFAULT_SECONDS;
@@ -72,6 +83,7 @@ static bool run(sm_invocation *call)
         hunt.limits.stop = sm_prepare_for_children();
         ok = sm_hunt(&hunt, &call->error) && sm_print_report(call, hunt.folder, false);
     }
+    sm_donor_pool_free(&donors);
     sm_corpus_free(&corpus);
     return ok;
 }
@@ -81,5 +93,6 @@ const sm_command sm_hunt_command = {
     .usage = "hunt [SHADER|DIR...] --target T... --out DIR [OPTION...]",
     .summary = "Tests compilers on variants of the shaders, or of built-in ones",
     .run = run,
+    .validates = true,
     .most_operands = UINT32_MAX,
 };

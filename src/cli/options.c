@@ -9,13 +9,18 @@
 
 static void print_help(sm_invocation *call, const sm_option *options)
 {
-    printf("usage: spvmorph %s\n\n%s.\n%s", call->command->usage, call->command->summary,
-           options->name ? "\n" : "");
+    printf("usage: %s %s\n\n%s.\n%s", sm_program_of(call->command), call->command->usage,
+           call->command->summary, options->name ? "\n" : "");
     for (const sm_option *option = options; option->name; option++) {
         const char *spelling = sm_arena_format(
             &call->arena, "%s%s%s %s", option->alias ? option->alias : "",
             option->alias ? ", " : "", option->name, option->argument ? option->argument : "");
-        printf("  %-20s %s\n", spelling, option->help);
+        if (!option->help)
+            printf("  %s\n", spelling);
+        else if (strlen(spelling) > 20)
+            printf("  %s\n  %-20s %s\n", spelling, "", option->help);
+        else
+            printf("  %-20s %s\n", spelling, option->help);
     }
     call->showed_help = true;
 }
@@ -41,6 +46,18 @@ static bool parse_seconds(const char *text, double *seconds)
     return end == unit && *seconds > 0;
 }
 
+static bool parse_choice(const char *text, const char *choices, int *choice)
+{
+    for (*choice = 0;; ++*choice) {
+        size_t length = strcspn(choices, "|");
+        if (strlen(text) == length && strncmp(text, choices, length) == 0)
+            return true;
+        if (!choices[length])
+            return false;
+        choices += length + 1;
+    }
+}
+
 static bool store_value(sm_invocation *call, const sm_option *option, const char *value)
 {
     uint64_t magnitude;
@@ -58,7 +75,11 @@ static bool store_value(sm_invocation *call, const sm_option *option, const char
     if (option->seconds && !parse_seconds(value, option->seconds))
         return sm_fail_usage(&call->error, "%s takes a time such as 30, 90s, 15m or 8h, not '%s'",
                              option->name, value);
+    if (option->choice && !parse_choice(value, option->argument, option->choice))
+        return sm_fail_usage(&call->error, "%s takes one of %s, not '%s'", option->name,
+                             option->argument, value);
     if (option->text)
+
         *option->text = value;
     if (option->texts) {
         if (!option->texts->items)
@@ -93,7 +114,8 @@ static bool parse_option(sm_invocation *call, const sm_option *options, bool *se
     const sm_option *option = find_option(options, word, &value);
     if (!option)
         return sm_fail_usage(&call->error, "unknown option '%s'", word);
-    if (seen[option - options] && !option->texts && !option->flag)
+    if (seen[option - options] && !option->texts && !option->flag &&
+        !call->command->last_value_wins)
         return sm_fail_usage(&call->error, "%s is given twice", option->name);
     seen[option - options] = true;
     if (option->given)
@@ -104,7 +126,7 @@ static bool parse_option(sm_invocation *call, const sm_option *options, bool *se
     }
     if (!value && *at < call->argc && strncmp(call->argv[*at], "--", 2) != 0)
         value = call->argv[(*at)++];
-    if (!value || !*value)
+    if (!value || (!*value && !option->may_be_empty))
         return sm_fail_usage(&call->error, "%s needs a value", option->name);
     return store_value(call, option, value);
 }
@@ -125,11 +147,28 @@ static bool check_complete(sm_invocation *call, const sm_option *options, const 
            sm_fail_usage(&call->error, "the test is missing; it goes after --");
 }
 
+static const sm_option *with_validator_options(sm_invocation *call, const sm_option *own,
+                                               size_t *count)
+{
+    sm_option *all = sm_arena_new(&call->arena, sm_option, *count + SM_RELAXATION_COUNT + 2);
+    memcpy(all, own, *count * sizeof *own);
+    all[(*count)++] =
+        (sm_option){"--target-env", NULL, "ENV",
+                    "by default it follows the module; this and the rest are as in spirv-val",
+                    .text = &call->environment.name};
+    for (sm_relaxation flag = 0; flag < SM_RELAXATION_COUNT; flag++)
+        all[(*count)++] =
+            (sm_option){sm_relaxation_flag(flag), .flag = &call->environment.relaxed[flag]};
+    return all;
+}
+
 bool sm_parse_options(sm_invocation *call, const sm_option *options)
 {
     size_t option_count = 0;
     while (options[option_count].name)
         option_count++;
+    if (call->command->validates)
+        options = with_validator_options(call, options, &option_count);
     bool *seen = sm_arena_new(&call->arena, bool, option_count);
     call->operands.items = sm_arena_new(&call->arena, const char *, (size_t)call->argc);
     call->test.items = sm_arena_new(&call->arena, const char *, (size_t)call->argc);
@@ -150,5 +189,7 @@ bool sm_parse_options(sm_invocation *call, const sm_option *options)
             return false;
         }
     }
+    if (call->environment.name && !sm_check_environment_name(call->environment.name, &call->error))
+        return sm_fail_within(&call->error, "--target-env");
     return check_complete(call, options, seen);
 }

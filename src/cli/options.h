@@ -5,14 +5,14 @@
 #include <stdint.h>
 
 #include "base/arena.h"
-#include "base/error.h"
+#include "tools/environment.h"
 
 typedef struct {
     const char **items;
     uint32_t count;
 } sm_strings;
 
-/* Exactly one of the pointers from `flag` to `texts` is set, and takes the value. */
+/* Exactly one of the pointers from `flag` to `choice` is set, and takes the value. */
 typedef struct {
     const char *name;     /* "--seed" */
     const char *alias;    /* "-o", or NULL */
@@ -25,20 +25,29 @@ typedef struct {
     int64_t *signed_number;
     double *seconds;   /* "90", "90s", "15m", "1.5h" */
     sm_strings *texts; /* may be repeated */
+    int *choice;       /* the position of the value among those in `argument`, as in "low|high" */
 
     uint64_t least, most;
     bool *given; /* may be NULL */
-    bool required;
+    bool required, may_be_empty;
 } sm_option;
 
 typedef struct sm_invocation sm_invocation;
 
 typedef struct {
+    const char *program; /* NULL for spvmorph */
     const char *name, *usage, *summary;
     bool (*run)(sm_invocation *call);
     uint32_t fewest_operands, most_operands;
-    bool takes_test; /* a command after "--" */
+    bool takes_test;      /* a command after "--" */
+    bool validates;       /* it takes --target-env and spirv-val's flags */
+    bool last_value_wins; /* otherwise an option that is given twice is an error */
 } sm_command;
+
+static inline const char *sm_program_of(const sm_command *command)
+{
+    return command->program ? command->program : "spvmorph";
+}
 
 /* One run of a command. */
 struct sm_invocation {
@@ -46,6 +55,8 @@ struct sm_invocation {
     int argc;
     char **argv; /* after the command's name */
     sm_strings operands, test;
+    sm_environment environment;
+    sm_warnings warnings;
     bool showed_help;
     sm_arena arena;
     sm_error error;

@@ -18,14 +18,6 @@ typedef struct {
     uint32_t applied, unsound, skipped;
 } tally;
 
-/* As in spirv-fuzz: the first N entries, all but the last -N, or for 0 all. */
-static uint32_t entries_in_range(int64_t range, uint32_t count)
-{
-    if (range > 0)
-        return (uint32_t)SM_MIN(range, count);
-    return (uint32_t)SM_MAX(count + range, 0);
-}
-
 /* Counts the outcomes and names the notable ones. False if --strict objects to one. */
 static bool review(sm_invocation *call, const settings *s, const sm_steps *steps, uint32_t range,
                    tally *counts)
@@ -55,7 +47,7 @@ static bool review(sm_invocation *call, const settings *s, const sm_steps *steps
 
 static bool replay(sm_invocation *call, const settings *s, sm_replay_input *input)
 {
-    uint32_t range = entries_in_range(s->range, input->steps.count);
+    uint32_t range = sm_entries_in_range(s->range, input->steps.count);
     sm_auditor auditor = {.environment = input->shader.environment};
     tally counts = {0};
     sm_state *state = &input->shader.state;
@@ -114,6 +106,7 @@ const sm_command sm_replay_command = {
     .usage = "replay IN SEQ -o OUT [OPTION...]",
     .summary = "Applies a recorded sequence to a shader",
     .run = run,
+    .validates = true,
     .fewest_operands = 2,
     .most_operands = 2,
 };

@@ -157,6 +157,7 @@ const sm_command sm_shrink_command = {
     .usage = "shrink IN SEQ -o OUT [OPTION...] -- TEST [ARG...]",
     .summary = "Drops entries from a sequence while TEST, given the variant's path, exits 0",
     .run = run,
+    .validates = true,
     .fewest_operands = 2,
     .most_operands = 2,
     .takes_test = true,

@@ -5,12 +5,15 @@
 
 #include <string.h>
 
+#include "morph/wgsl.h"
+
 enum {
     SWARM_CHANCE = 50,
     STAPLE_SWARM_CHANCE = 90,
     /* The attempts that a pass makes at a chance of 100, beyond its first. */
     FULL_BURST = 16,
     MOST_RECOMMENDATIONS = 8,
+    LONGEST_CYCLE = 48,
     /* After this many passes in a row that change nothing, another kind joins the swarm. */
     STALL = 12,
     /* And once all have joined, this many mean that nothing is left to do. */
@@ -18,15 +21,22 @@ enum {
 };
 
 typedef struct {
+    uint8_t rows[LONGEST_CYCLE];
+    uint32_t count;
+} row_list;
+
+typedef struct {
     sm_proposer *proposer;
+    const sm_fuzz_options *options;
     /* Rows of the table: first those in the swarm, then the other allowed ones. */
     uint8_t rows[SM_KIND_COUNT];
     uint32_t enabled_count, allowed_count;
     bool enabled[SM_KIND_COUNT];
     uint8_t chance[SM_KIND_COUNT];
     uint32_t follow_chance;
-    uint8_t queue[MOST_RECOMMENDATIONS];
-    uint32_t queued;
+    row_list queue;
+    row_list cycle;
+    uint32_t turn; /* within the cycle */
 } schedule;
 
 static void enable(schedule *plan, uint32_t position)
@@ -46,19 +56,27 @@ static bool widen_swarm(schedule *plan)
     return true;
 }
 
-static void draw_swarm(schedule *plan, const sm_fuzz_options *options)
+static bool is_allowed(const sm_fuzz_options *options, uint32_t number)
+{
+    return !(options->classic && number >= SM_FIRST_OWN_KIND) &&
+           !(options->for_wgsl && !sm_wgsl_has_kind(number)) &&
+           !(number == SM_KIND_add_function && !options->donors.count);
+}
+
+static void draw_swarm(schedule *plan)
 {
     sm_proposer *p = plan->proposer;
+    const sm_fuzz_options *options = plan->options;
     bool restricted = memchr(options->only, true, sizeof options->only);
     for (uint32_t row = 0; row < SM_KIND_COUNT; row++) {
         const sm_kind *kind = &sm_kinds[row];
-        if ((restricted && !options->only[row]) ||
-            (options->classic && kind->number >= SM_FIRST_OWN_KIND))
+        if ((restricted && !options->only[row]) || !is_allowed(options, kind->number))
             continue;
         plan->chance[row] = (uint8_t)sm_between(p, kind->least_chance, kind->most_chance);
         plan->rows[plan->allowed_count++] = (uint8_t)row;
         /* Someone who names kinds wants to see each of them. */
-        if (restricted || sm_chance(p, kind->does->staple ? STAPLE_SWARM_CHANCE : SWARM_CHANCE))
+        if (restricted || options->all_kinds ||
+            sm_chance(p, kind->does->staple ? STAPLE_SWARM_CHANCE : SWARM_CHANCE))
             enable(plan, plan->allowed_count - 1);
     }
     if (!plan->enabled_count)
@@ -66,23 +84,52 @@ static void draw_swarm(schedule *plan, const sm_fuzz_options *options)
     plan->follow_chance = sm_between(p, 40, 80);
 }
 
-static uint32_t next_row(schedule *plan)
+static uint8_t any_row(const schedule *plan)
 {
-    if (!plan->queued || sm_chance(plan->proposer, 50))
-        return plan->rows[sm_below(plan->proposer, plan->enabled_count)];
-    uint32_t row = plan->queue[0];
-    memmove(plan->queue, plan->queue + 1, --plan->queued);
-    return row;
+    return plan->rows[sm_below(plan->proposer, plan->enabled_count)];
 }
 
-static void recommend(schedule *plan, const sm_kind *kind)
+static void recommend(const schedule *plan, uint32_t after, row_list *list, uint32_t most)
 {
-    for (const uint16_t *next = kind->does->next; *next && plan->queued < MOST_RECOMMENDATIONS;
-         next++) {
+    for (const uint16_t *next = sm_kinds[after].does->next; *next && list->count < most; next++) {
         ptrdiff_t row = sm_kind_numbered(*next) - sm_kinds;
         if (plan->enabled[row] && sm_chance(plan->proposer, plan->follow_chance))
-            plan->queue[plan->queued++] = (uint8_t)row;
+            list->rows[list->count++] = (uint8_t)row;
     }
+}
+
+static void draw_cycle(schedule *plan)
+{
+    row_list *cycle = &plan->cycle;
+    uint32_t growth_chance = sm_between(plan->proposer, 70, 95);
+    do {
+        uint8_t row = any_row(plan);
+        cycle->rows[cycle->count++] = row;
+        recommend(plan, row, cycle, LONGEST_CYCLE);
+    } while (cycle->count < LONGEST_CYCLE && sm_chance(plan->proposer, growth_chance));
+}
+
+/* Each round ends with one pass from outside the cycle, which alone might never spend the budget.
+ */
+static uint32_t next_in_cycle(schedule *plan)
+{
+    if (!plan->cycle.count)
+        draw_cycle(plan);
+    if (plan->turn < plan->cycle.count)
+        return plan->cycle.rows[plan->turn++];
+    plan->turn = 0;
+    return any_row(plan);
+}
+
+static uint32_t next_row(schedule *plan)
+{
+    if (plan->options->strategy == SM_STRATEGY_LOOPED)
+        return next_in_cycle(plan);
+    if (!plan->queue.count || sm_chance(plan->proposer, 50))
+        return any_row(plan);
+    uint32_t row = plan->queue.rows[0];
+    memmove(plan->queue.rows, plan->queue.rows + 1, --plan->queue.count);
+    return row;
 }
 
 /* Whether it changed anything. */
@@ -95,7 +142,9 @@ static bool run_pass(schedule *plan, uint32_t row)
         sm_attempt(p, &sm_kinds[row]);
     if (p->steps_left == before)
         return false;
-    recommend(plan, &sm_kinds[row]);
+    if (plan->options->strategy == SM_STRATEGY_RANDOM)
+        recommend(plan, row, &plan->queue, MOST_RECOMMENDATIONS);
+    sm_inspect_progress(p, plan->options->pass_inspector, sm_kinds[row].number);
     return true;
 }
 
@@ -111,13 +160,15 @@ bool sm_fuzz(sm_fuzzer *fuzzer, const sm_state *start, uint64_t seed, uint32_t s
                                      .facts = &fuzzer->state.facts,
                                      .random = {seed},
                                      .sites = sites,
+                                     .donors = options->donors,
+                                     .for_wgsl = options->for_wgsl,
                                      .recording = &fuzzer->recording,
                                      .steps_left = steps,
                                      .inspector = options->inspector,
                                      .error = error};
 
-    schedule plan = {.proposer = &fuzzer->proposer};
-    draw_swarm(&plan, options);
+    schedule plan = {.proposer = &fuzzer->proposer, .options = options};
+    draw_swarm(&plan);
     for (uint32_t idle = 0;
          plan.enabled_count && fuzzer->proposer.steps_left && idle < EXHAUSTION;) {
         idle = run_pass(&plan, next_row(&plan)) ? 0 : idle + 1;

@@ -8,11 +8,23 @@ enum {
     SM_MAX_STEPS = 100000
 };
 
-/* A zeroed one allows every kind. */
+/* How the next pass is chosen. */
+typedef enum {
+    SM_STRATEGY_RANDOM, /* at random, or from what earlier passes recommend */
+    SM_STRATEGY_SIMPLE, /* at random */
+    SM_STRATEGY_LOOPED, /* round a short cycle of passes and their recommendations */
+} sm_strategy;
+
+/* A zeroed one allows every kind, and has no donors. */
 typedef struct {
     bool classic;             /* keep to spirv-fuzz's kinds */
     bool only[SM_KIND_COUNT]; /* by row; if any is set, only those are proposed */
-    sm_inspector inspector;
+    bool all_kinds;           /* leave none of the allowed kinds out of the swarm */
+    bool for_wgsl;
+    sm_strategy strategy;
+    sm_donors donors;
+    sm_inspector inspector;      /* after each entry */
+    sm_inspector pass_inspector; /* after each pass that changed something */
 } sm_fuzz_options;
 
 /* Keeps its memory from one variant to the next. A zeroed one is ready; use one per thread. */
@@ -23,7 +35,7 @@ typedef struct {
 } sm_fuzzer;
 
 /* Applies exactly `steps` entries to a copy of `start`, or fewer if the allowed kinds run out of
- * things to do. The same arguments give the same result. False only if the inspector objects. */
+ * things to do. The same arguments give the same result. False only if an inspector objects. */
 bool sm_fuzz(sm_fuzzer *fuzzer, const sm_state *start, uint64_t seed, uint32_t steps,
              const sm_fuzz_options *options, sm_error *error);
 

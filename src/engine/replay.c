@@ -36,7 +36,7 @@ bool sm_replay(sm_state *s, sm_steps *steps, uint32_t range, sm_inspector inspec
         if (!step->applied)
             continue;
         sm_apply_entry(s, step->entry, answer);
-        if (!sm_inspect(inspector, s, step->entry, answer, i + 1, error))
+        if (!sm_inspect(inspector, s, step->entry.kind, answer, i + 1, error))
             return false;
     }
     return true;

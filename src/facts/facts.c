@@ -67,6 +67,15 @@ bool sm_add_claim(sm_facts *facts, const sm_module *m, sm_claim claim, sm_id id,
     return true;
 }
 
+void sm_set_aside(sm_facts *facts, sm_id variable)
+{
+    if (sm_claim_on(facts, SM_POINTEE_IRRELEVANT, variable) != SM_TRUSTED)
+        return;
+    uint8_t *trust = facts->claims.items[variable].trust;
+    trust[SM_POINTEE_IRRELEVANT] = SM_UNTRUSTED;
+    trust[SM_SET_ASIDE] = (uint8_t)sm_trust_if(!facts->distrust_new_facts);
+}
+
 /* The second set of classes, if a fact of this trust belongs in it and it exists. */
 static sm_synonyms *second_set(sm_facts *facts, sm_trust trust)
 {

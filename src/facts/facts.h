@@ -20,6 +20,7 @@ typedef enum {
     SM_LIVESAFE,           /* calling the function changes no result */
     SM_IRRELEVANT,         /* the value cannot affect results */
     SM_POINTEE_IRRELEVANT, /* nor can the memory that the pointer leads to */
+    SM_SET_ASIDE,          /* the variable is for livesafe functions alone: see sm_set_aside */
     SM_CLAIM_COUNT,
 } sm_claim;
 
@@ -69,6 +70,9 @@ bool sm_has_facts_about(const sm_facts *facts, sm_id id);
 
 /* Refused for the wrong sort of id, for SM_UNKNOWN, and for irrelevance of an id with synonyms. */
 bool sm_add_claim(sm_facts *facts, const sm_module *m, sm_claim claim, sm_id id, sm_trust trust);
+/* Livesafe functions branch on what they read, so their memory must keep defined values. From now
+ * on the variable's irrelevance is untrusted, which keeps other entries from writing there. */
+void sm_set_aside(sm_facts *facts, sm_id variable);
 /* These two are refused if they mention an irrelevant id. */
 bool sm_add_synonym(sm_facts *facts, sm_module *m, sm_data a, sm_data b, sm_trust trust);
 bool sm_add_equation(sm_facts *facts, sm_module *m, sm_id result, uint32_t op, sm_operands operands,

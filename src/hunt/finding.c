@@ -86,15 +86,14 @@ static void make_script(sm_text *script, const sm_case *c, sm_arena *arena)
 
 static void make_summary(sm_text *summary, const sm_case *c)
 {
+    sm_text_format(summary,
+                   "Target:    %s (%s)\nKind:      %s\nSignature: %s\nShader:    %s\nValid for: ",
+                   c->target->spec, c->target->compiler, sm_trial_result_name(c->kind),
+                   c->signature.text, c->shader->name);
+    sm_describe_environment(c->shader->environment, summary);
     sm_text_format(
         summary,
-        "Target:    %s (%s)\nKind:      %s\nSignature: %s\nShader:    %s\nValid for: %s%s\n\n",
-        c->target->spec, c->target->compiler, sm_trial_result_name(c->kind), c->signature.text,
-        c->shader->name, sm_environment_name(c->shader->environment),
-        c->shader->environment.scalar_layout ? ", with scalar block layout" : "");
-    sm_text_format(
-        summary,
-        "Run repro.sh to see the fault. reduced.spv has %u instructions and means the same as\n"
+        "\n\nRun repro.sh to see the fault. reduced.spv has %u instructions and means the same as\n"
         "original.spv, which has %u. %s\n\n",
         sm_count_instructions(&c->reduced), sm_count_instructions(&c->shader->words),
         c->reduced_steps.count ? "These steps lead from the original to it:"

@@ -104,8 +104,10 @@ static bool test_variant(sm_hunter *hunter, uint64_t index)
         &options->corpus->items[sm_random_below(&random, options->corpus->count)];
     uint32_t least = (uint32_t)FEWEST_STEPS << sm_random_below(&random, DOUBLINGS);
     uint32_t steps = sm_random_between(&random, least, 2 * least);
-    sm_fuzz(&hunter->fuzzer, &shader->state, sm_random_next(&random), steps,
-            &(sm_fuzz_options){.classic = options->classic}, &hunter->error);
+    sm_fuzz_options fuzzing = options->fuzzing;
+    fuzzing.strategy = sm_random_chance(&random, 25) ? SM_STRATEGY_LOOPED : SM_STRATEGY_RANDOM;
+    sm_fuzz(&hunter->fuzzer, &shader->state, sm_random_next(&random), steps, &fuzzing,
+            &hunter->error);
     sm_module_write(&hunter->fuzzer.state.module, &hunter->variant);
 
     bool counted = false;

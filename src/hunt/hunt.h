@@ -3,6 +3,7 @@
 #ifndef SM_HUNT_HUNT_H
 #define SM_HUNT_HUNT_H
 
+#include "engine/fuzzer.h"
 #include "hunt/target.h"
 #include "shader/corpus.h"
 
@@ -16,8 +17,8 @@ typedef struct {
     uint64_t count; /* of variants; 0 for no limit */
     double seconds; /* 0 for no limit */
     uint32_t jobs;
-    bool classic;
-    sm_limits limits; /* of each run of a target; its `stop` also ends the hunt */
+    sm_fuzz_options fuzzing; /* but for the strategy, which each variant draws */
+    sm_limits limits;        /* of each run of a target; its `stop` also ends the hunt */
 
     sm_warnings progress; /* called by one thread at a time */
 } sm_hunt_options;

@@ -14,11 +14,19 @@ struct sm_tool {
 static sm_arguments optimiser_arguments(sm_phase phase, const sm_shader *shader, sm_arena *arena)
 {
     (void)arena;
-    const char *layout = shader->environment.scalar_layout ? "--scalar-block-layout" : NULL;
-    if (phase == SM_COMPILE)
-        return (sm_arguments){{"-O", "{in}", "-o", "{scratch}/out.spv", layout}};
-    return (sm_arguments){
-        {"--target-env", sm_environment_name(shader->environment), "{scratch}/out.spv", layout}};
+    sm_arguments arguments =
+        phase == SM_COMPILE
+            ? (sm_arguments){{"-O", "{in}", "-o", "{scratch}/out.spv"}}
+            : (sm_arguments){{"--target-env", shader->environment.name, "{scratch}/out.spv"}};
+    size_t count = phase == SM_COMPILE ? 4 : 3;
+    for (sm_relaxation flag = 0; flag < SM_RELAXATION_COUNT; flag++) {
+        /* spirv-opt lacks these two, and needs neither in its default environment. */
+        bool only_for_vulkan =
+            flag == SM_UNIFORM_BUFFER_STANDARD_LAYOUT || flag == SM_ALLOW_LOCAL_SIZE_ID;
+        if (shader->environment.relaxed[flag] && !(phase == SM_COMPILE && only_for_vulkan))
+            arguments.words[count++] = sm_relaxation_flag(flag);
+    }
+    return arguments;
 }
 
 /* glslang tells the stage from the file's name. SPIRV-Cross compiles the first entry point. */
@@ -57,7 +65,7 @@ static sm_arguments cross_arguments(sm_phase phase, const sm_shader *shader, sm_
         sm_arena_format(arena, "{scratch}/out.%s", glsl_extension(&shader->state.module));
     if (phase == SM_COMPILE)
         return (sm_arguments){{"-V", "{in}", "--output", glsl}};
-    uint32_t minor = shader->environment.minor_version;
+    uint32_t minor = sm_minor_version(&shader->state.module);
     const char *vulkan = minor <= 3 ? "vulkan1.1" : minor <= 5 ? "vulkan1.2" : "vulkan1.3";
     return (sm_arguments){{"-V", "--target-env", vulkan, glsl, "-o", "{scratch}/back.spv"}};
 }

@@ -27,7 +27,7 @@ typedef enum {
 /* The arguments after the program's name, ending with NULL. They lack any shell syntax, but for a
  * word that starts with "{in}" (the module) or "{scratch}" (a folder for outputs). */
 typedef struct {
-    const char *words[8];
+    const char *words[8 + SM_RELAXATION_COUNT];
 } sm_arguments;
 
 sm_arguments sm_target_arguments(const sm_target *target, sm_phase phase, const sm_shader *shader,

@@ -21,6 +21,9 @@ enum {
     SM_MAX_ARGS = 0xffff - 3,
     SM_MAX_PARAMETERS = 255,
     SM_MAX_GLOBAL_VARIABLES = 65535,
+    SM_MAX_CONSTRUCT_DEPTH = 1023,
+    /* Our own: how deep types, or constants, may be made of others. */
+    SM_MAX_DECLARATION_DEPTH = 1023,
 
     SM_CHUNK_SIZE = 256,
 };

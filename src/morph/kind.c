@@ -36,6 +36,7 @@ void sm_state_copy(sm_state *to, const sm_state *from)
     sm_facts_copy(&to->facts, &from->facts);
     to->first_overflow_id = from->first_overflow_id;
     to->next_overflow_id = from->next_overflow_id;
+    to->validator = from->validator;
 }
 
 void sm_state_free(sm_state *state)

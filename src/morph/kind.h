@@ -5,18 +5,6 @@
 #include "facts/facts.h"
 #include "sequence/sequence.h"
 
-/* All that a transformation reads and changes. A zeroed one may be copied to or freed. */
-typedef struct {
-    sm_module module;
-    sm_facts facts;
-    /* Replay lends ids to an entry that lists too few: where it started, which a caller may set as
-     * the least, and how far it has got. Both are 0 while fuzzing. */
-    sm_id first_overflow_id, next_overflow_id;
-} sm_state;
-
-void sm_state_copy(sm_state *to, const sm_state *from);
-void sm_state_free(sm_state *state);
-
 typedef enum {
     SM_INAPPLICABLE, /* spirv-fuzz would skip it */
     SM_UNSOUND,      /* it would apply it, but the result may be invalid or mean something else */
@@ -27,6 +15,27 @@ typedef struct {
     sm_answer answer;
     const char *reason; /* static; NULL when fine */
 } sm_verdict;
+
+/* The validator, for entries that bring instructions of their own. It answers fine for a module
+ * that is valid where the input is, and unsound for one that is valid only as universal SPIR-V. */
+typedef struct {
+    sm_answer (*judge)(const void *context, const sm_module *m);
+    const void *context;
+} sm_validator;
+
+/* All that a transformation reads and changes. A zeroed one may be copied to or freed. */
+typedef struct {
+    sm_module module;
+    sm_facts facts;
+    /* Replay lends ids to an entry that lists too few: where it started, which a caller may set as
+     * the least, and how far it has got. Both are 0 while fuzzing. */
+    sm_id first_overflow_id, next_overflow_id;
+    sm_validator validator; /* without one, such entries are inapplicable */
+    bool is_donating;       /* the function at hand is our own donation, and so needs no trial */
+} sm_state;
+
+void sm_state_copy(sm_state *to, const sm_state *from);
+void sm_state_free(sm_state *state);
 
 /* Where a message holds ids that must be fresh and distinct. */
 typedef struct {

@@ -2,6 +2,7 @@
 #ifndef SM_MORPH_PROPOSER_H
 #define SM_MORPH_PROPOSER_H
 
+#include "morph/donation/donor.h"
 #include "morph/sites.h"
 #include "morph/step.h"
 
@@ -12,6 +13,8 @@ struct sm_proposer {
     sm_random random;
     sm_sites sites;
     sm_id next_fresh_id;
+    sm_donors donors;
+    bool for_wgsl;
 
     sm_recording *recording;
     uint32_t steps_left;
@@ -24,6 +27,9 @@ struct sm_proposer {
 
 /* Runs one attempt of a kind's proposer. */
 void sm_attempt(sm_proposer *p, const sm_kind *kind);
+
+/* Shows the inspector what an entry or pass of this kind has made. An objection ends the run. */
+void sm_inspect_progress(sm_proposer *p, sm_inspector inspector, uint32_t kind);
 
 /* Checks, and if that is fine and the budget allows, applies and records. */
 bool sm_try(sm_proposer *p, uint32_t kind, ProtobufCMessage *message);

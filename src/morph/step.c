@@ -87,9 +87,9 @@ bool sm_can_borrow_ids(const sm_state *s, uint32_t count)
     return !count || (s->next_overflow_id && (uint64_t)s->next_overflow_id + count <= SM_MAX_BOUND);
 }
 
-bool sm_inspect(sm_inspector inspector, sm_state *s, sm_entry entry, sm_answer answer,
+bool sm_inspect(sm_inspector inspector, sm_state *s, uint32_t kind, sm_answer answer,
                 uint32_t position, sm_error *error)
 {
     return !inspector.after_step || inspector.after_step(inspector.context, s, answer, error) ||
-           sm_fail_within(error, "after entry %u (%s)", position, sm_kind_name(entry.kind));
+           sm_fail_within(error, "after entry %u (%s)", position, sm_kind_name(kind));
 }

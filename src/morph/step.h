@@ -30,7 +30,7 @@ typedef struct {
 } sm_inspector;
 
 /* The error says which entry it was. */
-bool sm_inspect(sm_inspector inspector, sm_state *s, sm_entry entry, sm_answer answer,
+bool sm_inspect(sm_inspector inspector, sm_state *s, uint32_t kind, sm_answer answer,
                 uint32_t position, sm_error *error);
 
 #endif

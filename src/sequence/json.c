@@ -5,6 +5,11 @@
 
 #include <jansson.h>
 
+enum {
+    MOST_CONTAINERS = 1500000,
+    MOST_VALUES = 3000000,
+};
+
 typedef struct {
     char text[64];
 } json_name;
@@ -114,10 +119,27 @@ static ProtobufCMessage *read_message(sm_arena *arena, const ProtobufCMessageDes
     return read_fields(arena, message, json, error) ? message : NULL;
 }
 
+/* The parser takes up to a hundred times as much memory as its input. No string of ours holds any
+ * of these characters. */
+static bool check_size(const sm_bytes *json, sm_error *error)
+{
+    uint32_t containers = 0, values = 0;
+    for (uint32_t i = 0; i < json->count; i++) {
+        containers += json->items[i] == '{' || json->items[i] == '[';
+        values += json->items[i] == ',';
+    }
+    return (containers <= MOST_CONTAINERS && values <= MOST_VALUES) ||
+           sm_fail_input(error,
+                         "too long: the limits for JSON are %d objects and lists, and %d values",
+                         MOST_CONTAINERS, MOST_VALUES);
+}
+
 ProtobufCMessage *sm_message_from_json(sm_arena *arena,
                                        const ProtobufCMessageDescriptor *descriptor,
                                        const sm_bytes *json, sm_error *error)
 {
+    if (!check_size(json, error))
+        return NULL;
     size_t mark = sm_byte_order_mark_size(json->items, json->count);
     json_error_t problem;
     json_t *root = json_loadb((const char *)json->items + mark, json->count - mark,

@@ -76,9 +76,17 @@ bool sm_enum_value(const ProtobufCFieldDescriptor *field, const char *name, uint
     return found;
 }
 
-static void *allocate_in_arena(void *arena, size_t size)
+typedef struct {
+    sm_arena *arena;
+    size_t size;
+} unpacking;
+
+/* Two bytes of input can ask for a hundred of memory. */
+static void *allocate_in_arena(void *context, size_t size)
 {
-    return sm_arena_allocate(arena, size);
+    unpacking *u = context;
+    u->size += size;
+    return u->size > (size_t)SM_MAX_UNPACKED_MIB << 20 ? NULL : sm_arena_allocate(u->arena, size);
 }
 
 static void leave_in_arena(void *arena, void *memory)
@@ -87,8 +95,12 @@ static void leave_in_arena(void *arena, void *memory)
 }
 
 ProtobufCMessage *sm_unpack(sm_arena *arena, const ProtobufCMessageDescriptor *descriptor,
-                            const uint8_t *bytes, size_t size)
+                            const sm_bytes *bytes, bool *is_too_large)
 {
-    ProtobufCAllocator allocator = {allocate_in_arena, leave_in_arena, arena};
-    return protobuf_c_message_unpack(descriptor, &allocator, size, bytes);
+    unpacking u = {arena, 0};
+    ProtobufCAllocator allocator = {allocate_in_arena, leave_in_arena, &u};
+    ProtobufCMessage *message =
+        protobuf_c_message_unpack(descriptor, &allocator, bytes->count, bytes->items);
+    *is_too_large = u.size > (size_t)SM_MAX_UNPACKED_MIB << 20;
+    return message;
 }

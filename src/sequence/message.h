@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "base/arena.h"
+#include "base/vector.h"
 #include "formats.pb-c.h"
 
 /* formats.proto has only 32-bit numbers, booleans, enumerations and messages. */
@@ -40,8 +41,12 @@ static inline bool sm_field_is_alternative(const ProtobufCFieldDescriptor *field
 const char *sm_enum_name(const ProtobufCFieldDescriptor *field, uint32_t value);
 bool sm_enum_value(const ProtobufCFieldDescriptor *field, const char *name, uint32_t *value);
 
-/* NULL if the bytes are malformed. */
+enum {
+    SM_MAX_UNPACKED_MIB = 256
+};
+
+/* NULL if the bytes are malformed, or would take more memory than that. */
 ProtobufCMessage *sm_unpack(sm_arena *arena, const ProtobufCMessageDescriptor *descriptor,
-                            const uint8_t *bytes, size_t size);
+                            const sm_bytes *bytes, bool *is_too_large);
 
 #endif

@@ -77,6 +77,9 @@ const char *sm_kind_name(uint32_t kind)
 static bool list_entries(sm_arena *arena, const Sm__TransformationSequence *whole,
                          sm_sequence *sequence, sm_error *error)
 {
+    if (whole->n_transformation > SM_MAX_ENTRIES)
+        return sm_fail_input(error, "its %zu entries are over the limit of %d",
+                             whole->n_transformation, SM_MAX_ENTRIES);
     *sequence = (sm_sequence){sm_arena_new(arena, sm_entry, whole->n_transformation),
                               (uint32_t)whole->n_transformation, SM__FACT_SEQUENCE__INIT, whole};
     sequence->facts.n_fact = whole->n_fact;
@@ -99,8 +102,13 @@ static bool list_entries(sm_arena *arena, const Sm__TransformationSequence *whol
 bool sm_decode_sequence(sm_arena *arena, const sm_bytes *bytes, sm_sequence *sequence,
                         sm_error *error)
 {
+    bool is_too_large;
     const ProtobufCMessage *whole =
-        sm_unpack(arena, &sm__transformation_sequence__descriptor, bytes->items, bytes->count);
+        sm_unpack(arena, &sm__transformation_sequence__descriptor, bytes, &is_too_large);
+    if (is_too_large)
+        return sm_fail_input(
+            error, "too long: the limits are %d entries, and %d MiB once they are unpacked",
+            SM_MAX_ENTRIES, SM_MAX_UNPACKED_MIB);
     if (!whole || whole->n_unknown_fields)
         return sm_fail_input(error, "not a sequence of transformations, or a truncated one");
     return list_entries(arena, (const Sm__TransformationSequence *)whole, sequence, error);

@@ -6,6 +6,10 @@
 #include "base/text.h"
 #include "sequence/message.h"
 
+enum {
+    SM_MAX_ENTRIES = 500000
+};
+
 /* One transformation: its number in `message Transformation`, and the message of that kind. */
 typedef struct {
     uint32_t kind;

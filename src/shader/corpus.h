@@ -2,16 +2,28 @@
 #ifndef SM_SHADER_CORPUS_H
 #define SM_SHADER_CORPUS_H
 
+#include "base/file.h"
 #include "shader/shader.h"
+
+typedef SM_LIST(const char *) sm_paths;
+
+static inline bool sm_is_named_as_module(const char *path)
+{
+    return sm_is_named(path, ".spv") || sm_is_named(path, ".spvasm");
+}
+
+/* Appends the modules in a folder, to any depth, in name order. */
+bool sm_find_modules(const char *folder, sm_arena *arena, sm_paths *paths, sm_warnings warnings,
+                     sm_error *error);
 
 /* A zeroed one is empty. */
 typedef SM_VECTOR(sm_shader) sm_corpus;
 
-/* A file must load. A folder is searched to any depth, in name order, for .spv and .spvasm files;
- * those that do not load are passed over with a warning, but one must. */
-bool sm_corpus_add_path(sm_corpus *corpus, const char *path, sm_warnings warnings, sm_error *error);
+/* A file must load. Those in a folder that do not are passed over with a warning, but one must. */
+bool sm_corpus_add_path(sm_corpus *corpus, const char *path, sm_load_options options,
+                        sm_error *error);
 
-bool sm_corpus_add_built_in(sm_corpus *corpus, sm_error *error);
+bool sm_corpus_add_built_in(sm_corpus *corpus, sm_load_options options, sm_error *error);
 
 void sm_corpus_free(sm_corpus *corpus);
 

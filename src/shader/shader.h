@@ -15,13 +15,22 @@ typedef struct {
     sm_arena arena;
 } sm_shader;
 
-/* Reads a binary or, if it is named .spvasm, assembly; and the .facts file beside it if there is
- * one. Errors and warnings name the file. */
-bool sm_shader_load(sm_shader *shader, const char *path, sm_warnings warnings, sm_error *error);
+typedef struct {
+    sm_environment environment; /* without a name, it follows the module */
+    const char *facts_path;     /* NULL for the .facts file beside the module */
+    sm_warnings warnings;
+} sm_load_options;
 
-/* Likewise from the bytes of such files. `facts_json` may be NULL. */
-bool sm_shader_parse(sm_shader *shader, const char *name, const sm_bytes *module,
-                     const sm_bytes *facts_json, sm_warnings warnings, sm_error *error);
+/* Reads a binary or, if it is named .spvasm, assembly; validates it; and reads its facts if that
+ * file exists. Errors and warnings name the file. */
+bool sm_shader_load(sm_shader *shader, const char *path, sm_load_options options, sm_error *error);
+
+/* The steps of that. Reading is quick; the module is fit for nothing more until it is validated. */
+bool sm_shader_read_file(sm_shader *shader, const char *path, sm_error *error);
+bool sm_shader_read(sm_shader *shader, const char *name, const sm_bytes *module, sm_error *error);
+bool sm_shader_validate(sm_shader *shader, sm_environment wanted, sm_error *error);
+bool sm_shader_add_facts(sm_shader *shader, const char *name, const sm_bytes *json,
+                         sm_warnings warnings, sm_error *error);
 
 void sm_shader_free(sm_shader *shader);
 

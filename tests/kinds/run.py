@@ -50,6 +50,18 @@ def parse_value(tokens, kind, opcodes):
     return values if token == "[" else dict(zip(dict(MESSAGES[kind]), values))
 
 
+def instructions_of(assembly):
+    """Lines of assembly in the form that `spvmorph show` prints. Literals are numbers."""
+    messages = []
+    for line in assembly:
+        result, opcode, operands = re.fullmatch(r"(?:(%\w+) = )?(\w+) ?(.*)", line).groups()
+        operands = operands.split()
+        result_type = operands.pop(0) if result and operands else 0
+        operands = ",".join(f"({1 if word[0] == '%' else 6},[{word}])" for word in operands)
+        messages.append(f"({opcode},{result_type},{result or 0},[{operands}])")
+    return f"[{','.join(messages)}]"
+
+
 def parse_entry(line, opcodes):
     name, *assignments = line.split()
     fields = dict(MESSAGES[dict(MESSAGES["Transformation"])[name]])
@@ -78,13 +90,16 @@ def expand_fact(line):
     return {"constantUniformFact": fact}
 
 
-def module_text(name, edits):
-    text = (HERE / "modules" / f"{name}.spvasm").read_text()
+def edited(text, edits, name):
     for edit in edits:
         old, new = edit.split(" => ")
         assert text.count(old) == 1, f"'{old}' is not in {name} exactly once"
         text = text.replace(old, new.replace(" ; ", "\n").replace("&", old))
     return text
+
+
+def module_text(name, edits):
+    return edited((HERE / "modules" / f"{name}.spvasm").read_text(), edits, name)
 
 
 class Case:
@@ -94,6 +109,16 @@ class Case:
         for title, body in re.findall(r"^--- (.*)\n((?:(?!--- ).*\n)*)", self.head, re.M):
             lines = [line for line in body.splitlines() if line and not line.startswith("#")]
             self.sections[title.split()[0]] = (title.split()[-1], lines)
+
+    def with_functions(self, line):
+        """`@name` is the section of that title, and `@name{old => new}` an edited copy."""
+
+        def expand(match):
+            name, edit = match.groups()
+            text = edited("\n".join(self.lines(name)), [edit] if edit else [], name)
+            return instructions_of(text.splitlines())
+
+        return re.sub(r"(@\w+)(?:\{(.*?)\})?", expand, line)
 
     def lines(self, section):
         return self.sections.get(section, (None, []))[1]
@@ -115,7 +140,9 @@ class Case:
         facts = [expand_fact(names.to_numbers(line)) for line in self.lines("facts")]
         (folder / "in.facts").write_text(json.dumps({"fact": facts}))
         steps = [re.fullmatch(r"(.*?)(?: ([!?]) (.*))?", line) for line in self.lines("sequence")]
-        entries = [parse_entry(names.to_numbers(step.group(1)), opcodes) for step in steps]
+        entries = [
+            parse_entry(names.to_numbers(self.with_functions(step[1])), opcodes) for step in steps
+        ]
 
         _, before = self.replay(spvmorph, folder, [])
         log, after = self.replay(spvmorph, folder, entries, "--sound", "--audit", "--verbose")

@@ -13,7 +13,9 @@ sm_shader shader_from_text(const char *assembly)
     sm_shader shader = {0};
     sm_error error;
     sm_bytes text = {(uint8_t *)assembly, (uint32_t)strlen(assembly), 0};
-    require(sm_shader_parse(&shader, "test.spvasm", &text, NULL, (sm_warnings){0}, &error), &error);
+    require(sm_shader_read(&shader, "test.spvasm", &text, &error) &&
+                sm_shader_validate(&shader, (sm_environment){0}, &error),
+            &error);
     return shader;
 }
 
@@ -27,10 +29,10 @@ sm_corpus all_shaders(void)
 {
     sm_corpus corpus = {0};
     sm_error error;
-    sm_warnings warnings = {fail_on_warning, NULL};
-    require(sm_corpus_add_built_in(&corpus, &error) &&
-                sm_corpus_add_path(&corpus, MODULES, warnings, &error) &&
-                sm_corpus_add_path(&corpus, MODULES "/../../modules", warnings, &error),
+    sm_load_options options = {.warnings = {fail_on_warning, NULL}};
+    require(sm_corpus_add_built_in(&corpus, options, &error) &&
+                sm_corpus_add_path(&corpus, MODULES, options, &error) &&
+                sm_corpus_add_path(&corpus, MODULES "/../../modules", options, &error),
             &error);
     return corpus;
 }

@@ -3,9 +3,11 @@
 #include "engine/fuzzer.h"
 #include "engine/replay.h"
 #include "ir/binary.h"
+#include "shader/donors.h"
 
 typedef struct {
     sm_corpus corpus;
+    sm_donor_pool donors;
     sm_fuzzer fuzzer;
     sm_state replayed;
     sm_steps steps;
@@ -16,6 +18,7 @@ typedef struct {
 
 static void free_rig(rig *r)
 {
+    sm_donor_pool_free(&r->donors);
     sm_corpus_free(&r->corpus);
     sm_fuzzer_free(&r->fuzzer);
     sm_state_free(&r->replayed);
@@ -29,6 +32,9 @@ static const sm_shader *generate(rig *r, uint32_t seed, uint32_t count, sm_fuzz_
 {
     const sm_shader *shader = &r->corpus.items[seed % r->corpus.count];
     sm_sequence sequence;
+    if (!r->donors.slots.count)
+        sm_add_donor_corpus(&r->donors, &r->corpus);
+    options.donors = sm_donors_of(&r->donors);
     sm_arena_reset(&r->arena);
     require(sm_fuzz(&r->fuzzer, &shader->state, seed, count, &options, &r->error) &&
                 sm_decode_sequence(&r->arena, &r->fuzzer.recording.bytes, &sequence, &r->error),

@@ -1,7 +1,11 @@
 #include "analysis/calls.h"
 #include "analysis/effects.h"
 #include "analysis/pointers.h"
+#include "analysis/values.h"
+#include "facts/marks.h"
 #include "morph/define.h"
+#include "morph/function/livesafe.h"
+#include "morph/hazards.h"
 
 typedef Sm__FunctionCall entry;
 
@@ -42,6 +46,8 @@ static const char *why_pointer_is_unsound(sm_state *s, const entry *t, size_t in
         return "a pointer of that storage class cannot be passed";
     if (runs && sm_claim_on(&s->facts, SM_POINTEE_IRRELEVANT, pointer) != SM_TRUSTED)
         return "it relies on an untrusted fact";
+    if (runs && !sm_can_set_aside(s, pointer))
+        return "the callee could read an undefined value through an argument";
     for (size_t earlier = 0; runs && earlier < index; earlier++)
         if (t->argument_id[earlier] == pointer)
             return "two parameters would alias";
@@ -126,6 +132,9 @@ static sm_verdict check(sm_state *s, const entry *t)
                       "an OpSampledImage cannot be passed");
         if (sm_is_pointer(m, t->argument_id[i]))
             SM_UNSOUND_FOR(why_pointer_is_unsound(s, t, i, caller, runs));
+        else
+            SM_UNSOUND_IF(runs && !sm_is_surely_defined(m, t->argument_id[i]),
+                          "the callee could branch on an undefined argument");
     }
     SM_UNSOUND_FOR(why_not_call_tree(m, callee, caller, runs));
     return SM_ALL_FINE;
@@ -134,8 +143,16 @@ static sm_verdict check(sm_state *s, const entry *t)
 static void apply(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
-    sm_insert_call(m, sm_before(sm_resolve(m, t->instruction_to_insert_before)), t->fresh_id,
-                   sm_def(m, t->callee_id), SM_LIST_OF(t, argument_id));
+    const sm_inst *call =
+        sm_insert_call(m, sm_before(sm_resolve(m, t->instruction_to_insert_before)), t->fresh_id,
+                       sm_def(m, t->callee_id), SM_LIST_OF(t, argument_id));
+    if (sm_deadness_at(&s->facts, m, call) == SM_TRUSTED)
+        return;
+    for (size_t i = 0; i < t->n_argument_id; i++)
+        sm_set_aside(&s->facts, t->argument_id[i]);
+    /* Arguments that came to differ between invocations would part them within the callee. */
+    if (sm_may_notice_divergence(m))
+        sm_mark_operands(m, call);
 }
 
 static bool is_memory_object_of_type(sm_module *m, const sm_inst *value, uint32_t type)

@@ -1,0 +1,53 @@
+/* The rules that a module is held to, in the terms of spirv-val's command line. */
+#ifndef SM_TOOLS_ENVIRONMENT_H
+#define SM_TOOLS_ENVIRONMENT_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+typedef enum {
+    SM_RELAX_BLOCK_LAYOUT,
+    SM_UNIFORM_BUFFER_STANDARD_LAYOUT,
+    SM_SCALAR_BLOCK_LAYOUT,
+    SM_WORKGROUP_SCALAR_BLOCK_LAYOUT,
+    SM_SKIP_BLOCK_LAYOUT,
+    SM_RELAX_LOGICAL_POINTER,
+    SM_RELAX_STRUCT_STORE,
+    SM_BEFORE_HLSL_LEGALIZATION,
+    SM_ALLOW_LOCAL_SIZE_ID,
+    SM_RELAXATION_COUNT,
+} sm_relaxation;
+
+/* "--scalar-block-layout" and so on. */
+const char *sm_relaxation_flag(sm_relaxation relaxation);
+
+/* A zeroed one leaves all to sm_choose_environment. */
+typedef struct {
+    const char *name; /* as `--target-env` spells it */
+    bool universal;   /* without a name: do not try Vulkan */
+    bool relaxed[SM_RELAXATION_COUNT];
+} sm_environment;
+
+static inline bool sm_is_vulkan(sm_environment environment)
+{
+    return sm_starts_with(environment.name, "vulkan");
+}
+
+/* A usage error unless this build has a Vulkan or universal environment of that name. */
+bool sm_check_environment_name(const char *name, sm_error *error);
+
+/* The module's own version of universal SPIR-V, with the same relaxations. */
+sm_environment sm_universal_for(const sm_words *module, sm_environment environment);
+
+/* Appends the name and the flags. */
+void sm_describe_environment(sm_environment environment, sm_text *text);
+
+/* On failure the message is the validator's, on one line. */
+bool sm_validate(const sm_words *module, sm_environment environment, sm_error *error);
+
+/* Validates the module. If the environment has no name, it becomes the strictest that the module
+ * passes: the oldest Vulkan that takes its version, that with more layouts allowed, or universal.
+ */
+bool sm_choose_environment(const sm_words *module, sm_environment *environment, sm_error *error);
+
+#endif
