@@ -70,6 +70,21 @@ const char *sm_find_region(sm_module *m, sm_inst *entry, sm_inst *exit, sm_regio
     return NULL;
 }
 
+bool sm_region_defines(const sm_module *m, const sm_region *region, sm_id id)
+{
+    const sm_inst *block = sm_block_named_by(m, id);
+    return block && sm_region_holds(region, block);
+}
+
+bool sm_region_is_entered_from_unreachable_block(sm_module *m, const sm_region *region)
+{
+    for (uint32_t i = 0; i < region->blocks.count; i++)
+        sm_for_predecessors(edge, m, region->blocks.items[i])
+            if (!sm_is_reachable(m, edge.block))
+                return true;
+    return false;
+}
+
 static bool is_input(const sm_module *m, const sm_region *region, const sm_inst *definition,
                      const sm_inst *user)
 {

@@ -22,6 +22,11 @@ static inline bool sm_region_holds(const sm_region *region, const sm_inst *block
     return sm_map_get(&region->members, block->self);
 }
 
+/* Whether the id labels one of its blocks, or is a result in one. */
+bool sm_region_defines(const sm_module *m, const sm_region *region, sm_id id);
+
+bool sm_region_is_entered_from_unreachable_block(sm_module *m, const sm_region *region);
+
 /* The parameters that the region uses, then in layout order the results from outside that it uses
  * before the exit's terminator. */
 sm_inst_list sm_region_inputs(sm_module *m, const sm_region *region);

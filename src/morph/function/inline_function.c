@@ -2,9 +2,10 @@
 #include "analysis/flow.h"
 #include "analysis/flow_edit.h"
 #include "analysis/values.h"
-#include "facts/marks.h"
+#include "facts/reliance.h"
 #include "ir/decorations.h"
 #include "morph/define.h"
+#include "morph/renaming.h"
 
 typedef Sm__InlineFunction entry;
 
@@ -54,13 +55,22 @@ static const char *find_return(sm_module *m, const sm_inst *callee, const sm_ins
     return *returning && ways_out > 1 ? "the callee returns early" : NULL;
 }
 
+/* A loop whose back edge is unreachable, as merge_function_returns makes, runs its body once. */
+static bool may_run_again(sm_module *m, const sm_inst *block)
+{
+    const sm_inst *loop = sm_enclosing_loop(m, block);
+    while (loop && !sm_back_edge_block(m, loop))
+        loop = sm_enclosing_loop(m, sm_at(m, loop->parent));
+    return loop;
+}
+
 static const char *why_body_is_unsound(sm_state *s, const sm_inst *call, const sm_inst *returning)
 {
     sm_module *m = &s->module;
     const sm_inst *callee = callee_of(m, call);
     if (!returning || sm_enclosing_construct(m, returning))
         return "the callee does not return from outside all of its constructs";
-    bool in_loop = sm_enclosing_loop(m, sm_at(m, call->parent));
+    bool in_loop = may_run_again(m, sm_at(m, call->parent));
     sm_for_children(part, m, callee) {
         if (sm_needs_its_decorations(m, part->id))
             return "a parameter would lose its decorations";
@@ -103,11 +113,8 @@ static sm_verdict check(sm_state *s, const entry *t)
     sm_for_children(part, m, callee)
         SM_NEED(part->op != SpvOpFunctionParameter || !sm_map_get(&ids, part->id),
                 "the map names a parameter");
-    sm_inst_list results = results_of(m, callee, UINT32_MAX);
-    uint32_t unmapped = 0;
-    for (uint32_t i = 0; i < results.count; i++)
-        unmapped += !sm_map_get(&ids, results.items[i]->id);
-    SM_NEED(sm_can_borrow_ids(s, unmapped), "a result has no fresh id");
+    SM_NEED(sm_can_borrow_ids(s, sm_count_unmapped(results_of(m, callee, UINT32_MAX), &ids)),
+            "a result has no fresh id");
 
     SM_UNSOUND_FOR(why_body_is_unsound(s, call, returning));
     SM_UNSOUND_IF(sm_needs_its_decorations(m, call->id), "the call would lose its decorations");
@@ -130,10 +137,14 @@ typedef struct {
     sm_id call_id, call_type;
 } inlining;
 
-static sm_id renamed(const inlining *in, sm_id id)
+/* An irrelevant argument may have any value, but the uses of a parameter have to agree on one. */
+static bool must_keep_argument(const sm_state *s, const sm_inst *call, uint32_t index,
+                               const sm_inst *parameter)
 {
-    sm_id other = id ? sm_map_get(&in->renames, id) : 0;
-    return other ? other : id;
+    return sm_is_marked(&s->module, call, index) ||
+           (sm_irrelevance(&s->facts, &s->module, sm_arg(&s->module, call, index)) &&
+            sm_claim_on(&s->facts, SM_IRRELEVANT, parameter->id) != SM_TRUSTED &&
+            sm_deadness_at(&s->facts, &s->module, call) != SM_TRUSTED);
 }
 
 static void map_ids(sm_state *s, const entry *t, const sm_inst *call, inlining *in)
@@ -142,15 +153,14 @@ static void map_ids(sm_state *s, const entry *t, const sm_inst *call, inlining *
     const sm_inst *callee = callee_of(m, call);
     sm_map given = sm_map_of_pairs(m, t->result_id_map, t->n_result_id_map);
     sm_inst_list results = results_of(m, callee, UINT32_MAX);
-    for (uint32_t i = 0; i < results.count; i++) {
-        sm_id id = sm_map_get(&given, results.items[i]->id);
-        sm_map_put(&in->renames, results.items[i]->id, id ? id : sm_borrow_id(s));
-    }
+    for (uint32_t i = 0; i < results.count; i++)
+        sm_map_put(&in->renames, results.items[i]->id,
+                   sm_mapped_or_borrowed(s, &given, results.items[i]->id));
     sm_map_put(&in->renames, sm_entry_block(m, callee)->id, in->block->id);
     const sm_inst *parameter = sm_first(m, callee);
     for (uint32_t i = 1; i < call->arg_count; i++, parameter = sm_next(m, parameter)) {
         sm_map_put(&in->renames, parameter->id, sm_arg(m, call, i));
-        if (sm_is_marked(m, call, i))
+        if (must_keep_argument(s, call, i, parameter))
             sm_map_add(&in->marked_parameters, parameter->id);
     }
 }
@@ -161,20 +171,18 @@ static void copy_instruction(sm_module *m, const inlining *in, const sm_inst *in
     sm_place place = inst->op == SpvOpVariable
                          ? sm_start_of(sm_entry_block(m, sm_at(m, block->parent)))
                          : sm_end_of(block);
-    sm_inst *copy = sm_insert_copy(m, place, inst, renamed(in, inst->id));
-    for (uint32_t i = 0; i < copy->arg_count; i++) {
-        sm_id old = sm_arg(m, copy, i);
-        if (!sm_arg_is_id(m, copy, i) || renamed(in, old) == old)
-            continue;
-        sm_set_arg(m, copy, i, renamed(in, old));
-        if (sm_map_get(&in->marked_parameters, old))
+    sm_inst *copy = sm_insert_renamed_copy(m, place, inst, &in->renames);
+    for (uint32_t i = 0; i < inst->arg_count; i++)
+        if (sm_arg_is_id(m, inst, i) && sm_map_get(&in->marked_parameters, sm_arg(m, inst, i)))
             sm_mark_use(m, copy, i);
-    }
     if (!sm_is_return(copy->op))
         return;
-    if (copy->op == SpvOpReturnValue)
-        sm_insert(m, sm_before(copy), SpvOpCopyObject, in->call_type, in->call_id,
-                  SM_OPERANDS(sm_arg(m, copy, 0)));
+    if (copy->op == SpvOpReturnValue) {
+        const sm_inst *result = sm_insert(m, sm_before(copy), SpvOpCopyObject, in->call_type,
+                                          in->call_id, SM_OPERANDS(sm_arg(m, copy, 0)));
+        if (sm_is_marked(m, copy, 0) || sm_feeds_marked_use(m, result->id))
+            sm_mark_operands(m, result);
+    }
     sm_rewrite(m, copy, SpvOpBranch, SM_OPERANDS(in->next_block->id));
     sm_rename_phi_parent(m, in->next_block, in->block->id, block->id);
 }
@@ -196,9 +204,8 @@ static void apply(sm_state *s, const entry *t)
     sm_remove(m, call);
 
     sm_for_blocks(original, m, callee) {
-        if (renamed(&in, original->id) != in.block->id)
-            block =
-                sm_insert_copy(m, sm_before(in.next_block), original, renamed(&in, original->id));
+        if (original != sm_entry_block(m, callee))
+            block = sm_insert_renamed_copy(m, sm_before(in.next_block), original, &in.renames);
         sm_for_children(inst, m, original)
             copy_instruction(m, &in, inst, block);
     }
@@ -217,9 +224,7 @@ static void propose(sm_proposer *p)
     bool ends_block = sm_next(m, call)->op == SpvOpBranch && next->order > block->order;
     if (!ends_block && !sm_supply_split(p, sm_next(m, call)))
         return;
-    sm_pairs ids = {0};
-    for (uint32_t i = 0; i < results.count; i++)
-        sm_add_pair(m, &ids, results.items[i]->id, sm_fresh(p));
+    sm_pairs ids = sm_fresh_ids_for(p, results);
     SM_TRY(p, inline_function, .function_call_id = call->id, .n_result_id_map = ids.count,
            .result_id_map = ids.items);
 }

@@ -5,11 +5,13 @@
 #include "analysis/flow.h"
 #include "analysis/flow_edit.h"
 #include "analysis/region.h"
-#include "facts/marks.h"
+#include "facts/reliance.h"
 #include "ir/declarations.h"
 #include "ir/decorations.h"
 #include "morph/declare/rules.h"
 #include "morph/define.h"
+#include "morph/pick_region.h"
+#include "morph/renaming.h"
 
 typedef Sm__OutlineFunction entry;
 
@@ -31,10 +33,8 @@ static const char *find_outline(sm_module *m, sm_inst *first, sm_inst *last, out
     const char *reason = sm_find_region(m, first, last, &o->region);
     if (reason)
         return reason;
-    for (uint32_t i = 0; i < o->region.blocks.count; i++)
-        sm_for_predecessors(edge, m, o->region.blocks.items[i])
-            if (!sm_is_reachable(m, edge.block))
-                return "an unreachable block branches into the region";
+    if (sm_region_is_entered_from_unreachable_block(m, &o->region))
+        return "an unreachable block branches into the region";
 
     o->inputs = sm_region_inputs(m, &o->region);
     o->outputs = sm_region_outputs(m, &o->region);
@@ -56,14 +56,6 @@ static const char *read_outline(sm_module *m, const entry *t, outline *o)
     o->output_ids = sm_map_of_pairs(m, t->output_id_to_fresh_id, t->n_output_id_to_fresh_id);
     return find_outline(m, sm_def_as(m, t->entry_block, SpvOpLabel),
                         sm_def_as(m, t->exit_block, SpvOpLabel), o);
-}
-
-static uint32_t count_unmapped(sm_inst_list values, const sm_map *ids)
-{
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < values.count; i++)
-        count += !sm_map_get(ids, values.items[i]->id);
-    return count;
 }
 
 static const char *why_not_pass(sm_module *m, sm_inst_list values)
@@ -90,8 +82,8 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_NEED(o.outputs.count || sm_void_type(m), "there is no void type");
     SM_NEED(o.inputs.count < SM_MAX_ARGS && o.outputs.count < SM_MAX_ARGS,
             "the region is too large");
-    SM_NEED(sm_can_borrow_ids(s, count_unmapped(o.inputs, &o.input_ids) +
-                                     count_unmapped(o.outputs, &o.output_ids)),
+    SM_NEED(sm_can_borrow_ids(s, sm_count_unmapped(o.inputs, &o.input_ids) +
+                                     sm_count_unmapped(o.outputs, &o.output_ids)),
             "an input or output has no fresh id");
 
     SM_UNSOUND_FOR(why_not_pass(m, o.inputs));
@@ -103,13 +95,6 @@ static sm_verdict check(sm_state *s, const entry *t)
         SM_UNSOUND_IF(sm_effects_of_block(m, o.region.blocks.items[i]) & SM_EFFECT_UNMODELLED,
                       "the region holds an instruction that we have no model of");
     return SM_ALL_FINE;
-}
-
-static void borrow_missing_ids(sm_state *s, sm_inst_list values, sm_map *ids)
-{
-    for (uint32_t i = 0; i < values.count; i++)
-        if (!sm_map_get(ids, values.items[i]->id))
-            sm_map_put(ids, values.items[i]->id, sm_borrow_id(s));
 }
 
 static bool is_void(const sm_module *m, const sm_inst *value)
@@ -171,25 +156,6 @@ static sm_inst *move_region(sm_module *m, const entry *t, const sm_region *regio
     return region->exit == region->entry ? first : region->exit;
 }
 
-/* Returns the set of old ids that had a marked use. */
-static sm_map rename_operands(sm_module *m, const sm_inst *function, const sm_map *renames)
-{
-    sm_map marked = {.arena = &m->scratch};
-    sm_for_blocks(block, m, function) {
-        sm_for_children(inst, m, block) {
-            for (uint32_t i = 0; i < inst->arg_count; i++) {
-                sm_id old = sm_arg_is_id(m, inst, i) ? sm_arg(m, inst, i) : 0;
-                sm_id renamed = old ? sm_map_get(renames, old) : 0;
-                if (renamed && sm_is_marked(m, inst, i))
-                    sm_map_add(&marked, old);
-                if (renamed)
-                    sm_set_arg(m, inst, i, renamed);
-            }
-        }
-    }
-    return marked;
-}
-
 /* Each output moves to its fresh id, and its old id goes to the caller's extraction of it. */
 static void return_outputs(sm_module *m, const entry *t, const outline *o,
                            const sm_inst *last_block, sm_place after_call)
@@ -224,8 +190,8 @@ static void apply(sm_state *s, const entry *t)
     outline o = {0};
     const char *objection = read_outline(m, t, &o);
     assert(!objection);
-    borrow_missing_ids(s, o.inputs, &o.input_ids);
-    borrow_missing_ids(s, o.outputs, &o.output_ids);
+    sm_borrow_missing_ids(s, o.inputs, &o.input_ids);
+    sm_borrow_missing_ids(s, o.outputs, &o.output_ids);
     sm_raise_bound(
         m, sm_highest_fresh_id(&m->scratch, (sm_entry){SM_KIND_outline_function, &t->base}));
 
@@ -243,7 +209,9 @@ static void apply(sm_state *s, const entry *t)
     const sm_inst *caller = sm_at(m, o.region.entry->parent);
     sm_inst *function = declare_function(s, t, &o);
     const sm_inst *last_block = move_region(m, t, &o.region, function);
-    sm_map marked = rename_operands(m, function, &renames);
+    sm_for_blocks(block, m, function)
+        sm_for_children(inst, m, block)
+            sm_rename_operands(m, inst, &renames);
     sm_for_successors(edge, m, o.region.entry)
         sm_rename_phi_parent(m, edge.block, t->exit_block, t->entry_block);
 
@@ -251,7 +219,7 @@ static void apply(sm_state *s, const entry *t)
     const sm_inst *call = sm_insert_call(m, place, t->new_caller_result_id, function,
                                          (sm_operands){arguments, o.inputs.count});
     for (uint32_t i = 0; i < o.inputs.count; i++)
-        if (sm_map_get(&marked, arguments[i]))
+        if (sm_feeds_marked_use(m, sm_renamed(&renames, arguments[i])))
             sm_mark_use(m, call, i + 1);
     return_outputs(m, t, &o, last_block, place);
 
@@ -262,49 +230,16 @@ static void apply(sm_state *s, const entry *t)
         sm_add_claim(&s->facts, m, SM_LIVESAFE, function->id, SM_UNTRUSTED);
 }
 
-/* A block that holds the body of this one, but none of its phis or roles. */
-static sm_inst *without_roles(sm_proposer *p, sm_inst *block)
-{
-    sm_module *m = p->module;
-    const sm_inst *start = sm_body_start(m, block);
-    bool has_role = start->prev || sm_is_merge_block(m, block) || sm_is_continue_target(m, block);
-    return has_role ? sm_supply_split(p, start) : block;
-}
-
-/* Follows straight-line code, and steps over whole constructs. */
-static sm_inst *pick_exit(sm_proposer *p, sm_inst *first)
-{
-    sm_module *m = p->module;
-    sm_inst *last = first;
-    for (uint32_t steps = sm_below(p, 4); steps || sm_loop_merge_of(m, last); steps -= steps > 0) {
-        const sm_inst *merge = sm_merge_of(m, last);
-        sm_inst *next = merge ? sm_merge_block(m, merge) : sm_sole_successor(m, last);
-        if (!next || next == last || !sm_dominates(m, last, next) ||
-            sm_is_continue_target(m, next) || (!merge && sm_is_merge_block(m, next)))
-            break;
-        last = next;
-    }
-    return last == first ? first : without_roles(p, last);
-}
-
-static sm_pairs fresh_ids_for(sm_proposer *p, sm_inst_list values)
-{
-    sm_pairs pairs = {0};
-    for (uint32_t i = 0; i < values.count; i++)
-        sm_add_pair(p->module, &pairs, values.items[i]->id, sm_fresh(p));
-    return pairs;
-}
-
 static void propose(sm_proposer *p)
 {
-    sm_module *m = p->module;
-    sm_inst *first = sm_pick(p, SM_SITE_BLOCK);
-    if (!first || !sm_is_reachable(m, first) || !(first = without_roles(p, first)))
+    sm_inst *first = sm_pick_region_entry(p);
+    if (!first)
         return;
+    sm_inst *last = sm_supply_body_block(p, sm_pick_region_exit(p, first));
     outline o = {0};
-    if (find_outline(m, first, pick_exit(p, first), &o))
+    if (find_outline(p->module, first, last, &o))
         return;
-    sm_pairs inputs = fresh_ids_for(p, o.inputs), outputs = fresh_ids_for(p, o.outputs);
+    sm_pairs inputs = sm_fresh_ids_for(p, o.inputs), outputs = sm_fresh_ids_for(p, o.outputs);
     const sm_id *ids = sm_fresh_list(p, 6);
     SM_TRY(p, outline_function, .entry_block = first->id, .exit_block = o.region.exit->id,
            .new_function_struct_return_type_id = ids[0], .new_function_type_id = ids[1],

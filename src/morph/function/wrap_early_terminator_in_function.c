@@ -4,11 +4,6 @@
 
 typedef Sm__WrapEarlyTerminatorInFunction entry;
 
-static bool returns_value(const sm_module *m, const sm_inst *function)
-{
-    return sm_op_of(m, function->type) != SpvOpTypeVoid;
-}
-
 static sm_verdict check(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
@@ -17,8 +12,9 @@ static sm_verdict check(sm_state *s, const entry *t)
     sm_inst *function = sm_function_of(m, exit);
     const sm_inst *wrapper = sm_find_wrapper(m, exit->op);
     SM_NEED(wrapper && wrapper != function, "no other function wraps that terminator");
-    SM_NEED(!returns_value(m, function) || (sm_type_of(m, t->returned_value_id) == function->type &&
-                                            sm_is_available_before(m, t->returned_value_id, exit)),
+    SM_NEED(!sm_returns_value(m, function) ||
+                (sm_type_of(m, t->returned_value_id) == function->type &&
+                 sm_is_available_before(m, t->returned_value_id, exit)),
             "the value has another type, or is not available there");
 
     SM_UNSOUND_IF(sm_is_entry_point(m, wrapper), "the wrapper is an entry point");
@@ -31,7 +27,7 @@ static void apply(sm_state *s, const entry *t)
     sm_module *m = &s->module;
     sm_inst *exit = sm_resolve(m, t->early_terminator_instruction);
     sm_insert_call(m, sm_before(exit), t->fresh_id, sm_find_wrapper(m, exit->op), SM_NO_OPERANDS);
-    if (returns_value(m, sm_function_of(m, exit)))
+    if (sm_returns_value(m, sm_function_of(m, exit)))
         sm_rewrite(m, exit, SpvOpReturnValue, SM_OPERANDS(t->returned_value_id));
     else
         sm_rewrite(m, exit, SpvOpReturn, SM_NO_OPERANDS);
@@ -39,17 +35,9 @@ static void apply(sm_state *s, const entry *t)
 
 static void propose(sm_proposer *p)
 {
-    sm_module *m = p->module;
     const sm_inst *exit = SM_PICK_OP(p, SpvOpKill, SpvOpUnreachable, SpvOpTerminateInvocation);
-    if (!exit || !sm_is_early_terminator(exit->op))
-        return;
-    if (!sm_find_wrapper(m, exit->op))
-        sm_propose_wrapper(p, exit->op);
-    const sm_inst *function = sm_function_of(m, exit);
-    sm_id value =
-        returns_value(m, function) ? sm_supply_zero(p, function->type, SM_IRRELEVANT_CONSTANT) : 0;
-    SM_TRY(p, wrap_early_terminator_in_function, .fresh_id = sm_fresh(p),
-           .early_terminator_instruction = sm_describe(m, exit), .returned_value_id = value);
+    if (exit && sm_is_early_terminator(exit->op))
+        sm_propose_wrapping(p, exit);
 }
 
 SM_DEFINE_KIND(wrap_early_terminator_in_function,
