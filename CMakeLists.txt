@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.20)
 project(spvmorph VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SPVMORPH_SANITIZE "Build with ASan and UBSan" OFF)
+option(SPVMORPH_LIBFUZZER "Link the harnesses of tests/readers with libFuzzer (needs Clang)" OFF)
 option(SPVMORPH_WERROR "Treat compiler warnings as errors" OFF)
 option(SPVMORPH_TESTS "Build the tests" ON)
 set(SPVMORPH_SPIRV_PREFIX "" CACHE PATH
@@ -26,6 +27,10 @@ set(warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes 
 if(SPVMORPH_SANITIZE)
   add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(SPVMORPH_LIBFUZZER)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 
 function(sources_in variable)

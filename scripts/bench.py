@@ -21,6 +21,7 @@ ROOT = Path(__file__).resolve().parent.parent
 UNIT_MODULES = ROOT.parent / "shared" / "recordings" / "runs"
 UNIT_VALIDATOR = Path("/usr/bin/spirv-val")
 PEER_ENTRIES_PER_UNIT = 1860
+PEER_INSTRUCTIONS_PER_ENTRY = 1.14
 PEER_SEEDS = 5
 PEER_TIME_LIMIT = 20
 STEPS = 740
@@ -37,6 +38,10 @@ class Cost:
     @property
     def rate(self) -> float:
         return self.entries / self.cpu_seconds
+
+    @property
+    def instruction_rate(self) -> float:
+        return self.instructions / self.cpu_seconds
 
 
 def run_measured(command: list[str], time_limit: float) -> tuple[bool, float, int]:
@@ -80,10 +85,13 @@ def copy_references(folder: Path) -> list[Path]:
     return references
 
 
-def measure_batch(spvmorph: str, shader: Path, seed: int, steps: int, cost: Cost) -> None:
+def measure_batch(
+    spvmorph: str, shader: Path, seed: int, donors: Path, steps: int, cost: Cost
+) -> None:
     count = VARIANTS_PER_SHADER * STEPS // steps
     with tempfile.TemporaryDirectory() as out:
         options = ["--count", str(count), "--steps", str(steps), "--seed", str(seed)]
+        options += ["--classic", "--donors", str(donors)]
         ok, seconds, peak = run_measured(
             [spvmorph, "fuzz", str(shader), *options, "--out-dir", out], time_limit=600
         )
@@ -104,6 +112,7 @@ def measure_peer(peer: str, shader: Path, first_seed: int, donors: Path, cost: C
         ok, seconds, _ = run_measured(command, PEER_TIME_LIMIT)
         if ok:
             cost.entries += count_entries(out.with_suffix(".transformations"))
+            cost.instructions += count_instructions(out) - count_instructions(shader)
             cost.cpu_seconds += seconds
 
 
@@ -125,20 +134,25 @@ def report(short: Cost, long: Cost, peer: Cost, units: list[float]) -> None:
     for steps, cost in ((STEPS, short), (10 * STEPS, long)):
         print(
             f"{steps:5} steps: {cost.rate:9,.0f} entries and "
-            f"{cost.instructions / cost.cpu_seconds:,.0f} added instructions per CPU second; "
+            f"{cost.instruction_rate:,.0f} added instructions per CPU second; "
             f"peak memory {cost.peak_kib / 1024:.1f} MiB"
         )
     print(f"time per entry at {10 * STEPS} steps: {short.rate / long.rate:.2f} x that at {STEPS}")
     if units:
         unit = statistics.median(units)
+        peer_rate = PEER_ENTRIES_PER_UNIT / unit
         print(
-            f"U = {unit:.2f} s ({min(units):.2f} to {max(units):.2f}): "
-            f"{short.rate * unit:,.0f} entries per U, "
-            f"{short.rate * unit / PEER_ENTRIES_PER_UNIT:.0f} x spirv-fuzz's recorded rate"
+            f"U = {unit:.2f} s ({min(units):.2f} to {max(units):.2f}); against spirv-fuzz's "
+            f"recorded rate: {short.rate / peer_rate:.0f} x in entries, "
+            f"{short.instruction_rate / peer_rate / PEER_INSTRUCTIONS_PER_ENTRY:.0f} x in "
+            "instructions"
         )
     if peer.entries:
-        print(f"spirv-fuzz here: {peer.rate:,.0f} entries per CPU second; ", end="")
-        print(f"spvmorph is {short.rate / peer.rate:.0f} x that")
+        print(
+            f"spirv-fuzz here: {peer.rate:,.0f} entries and {peer.instruction_rate:,.0f} added "
+            f"instructions per CPU second; against that: {short.rate / peer.rate:.0f} x in "
+            f"entries, {short.instruction_rate / peer.instruction_rate:.0f} x in instructions"
+        )
     if not units and not peer.entries:
         print("no ratio: that needs SPIRV_FUZZ, or ../shared and Debian 12's spirv-val")
 
@@ -158,8 +172,8 @@ def main(spvmorph: str) -> None:
             print(f"[{number + 1}/{len(references)}] {shader.name}", file=sys.stderr)
             if number % 4 == 0 and can_measure_unit():
                 units.append(measure_unit())
-            measure_batch(spvmorph, shader, 1000 * number, STEPS, short)
-            measure_batch(spvmorph, shader, 1000 * number, 10 * STEPS, long)
+            measure_batch(spvmorph, shader, 1000 * number, donors, STEPS, short)
+            measure_batch(spvmorph, shader, 1000 * number, donors, 10 * STEPS, long)
             if peer_program:
                 measure_peer(peer_program, shader, 1000 * number, donors, peer)
     report(short, long, peer, units)

@@ -22,6 +22,25 @@ add_test(NAME soak_long COMMAND soak 26 7400 1000)
 add_test(NAME soak_odd_shapes COMMAND soak 600 300 0 ${CMAKE_CURRENT_SOURCE_DIR}/kinds/modules
     ${CMAKE_CURRENT_SOURCE_DIR}/modules)
 
+foreach(reader module facts sequence)
+  add_executable(read_${reader} readers/${reader}.c)
+  target_link_libraries(read_${reader} PRIVATE spvmorph_host)
+  set_target_properties(read_${reader} PROPERTIES LINKER_LANGUAGE CXX)
+  if(SPVMORPH_LIBFUZZER)
+    target_link_options(read_${reader} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(read_${reader} PRIVATE readers/driver.c)
+  endif()
+endforeach()
+set(first_shader ${PROJECT_SOURCE_DIR}/shaders/atomic_histogram.spv)
+add_test(NAME make_sequence COMMAND spvmorph fuzz ${first_shader} -o seed.spv --seed 1 --all-kinds
+    --donors ${first_shader})
+add_test(NAME read_sequence COMMAND read_sequence seed.transformations)
+set_tests_properties(make_sequence PROPERTIES FIXTURES_SETUP sequence)
+set_tests_properties(read_sequence PROPERTIES FIXTURES_REQUIRED sequence)
+add_test(NAME read_module COMMAND read_module ${first_shader})
+add_test(NAME read_facts COMMAND read_facts ${CMAKE_CURRENT_SOURCE_DIR}/readers/every_fact.facts)
+
 add_test(NAME kinds COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/kinds/run.py
     $<TARGET_FILE:spvmorph> ${grammars}/spirv.core.grammar.json)
 

@@ -114,7 +114,7 @@ bool sm_decode_sequence(sm_arena *arena, const sm_bytes *bytes, sm_sequence *seq
     return list_entries(arena, (const Sm__TransformationSequence *)whole, sequence, error);
 }
 
-static bool decode_json(sm_arena *arena, const sm_bytes *json, sm_sequence *sequence,
+bool sm_decode_json_sequence(sm_arena *arena, const sm_bytes *json, sm_sequence *sequence,
                         sm_error *error)
 {
     const ProtobufCMessage *whole =
@@ -126,7 +126,7 @@ bool sm_read_sequence(sm_arena *arena, const char *path, sm_sequence *sequence, 
 {
     sm_bytes bytes = {0};
     bool ok = sm_read_file(path, &bytes, error);
-    if (ok && !(sm_is_named(path, "json") ? decode_json(arena, &bytes, sequence, error)
+    if (ok && !(sm_is_named(path, "json") ? sm_decode_json_sequence(arena, &bytes, sequence, error)
                                           : sm_decode_sequence(arena, &bytes, sequence, error)))
         ok = sm_fail_within(error, "%s", path);
     sm_vector_free(&bytes);

@@ -12,13 +12,18 @@ ROOT = Path(__file__).resolve().parent.parent.parent
 SPVMORPH = os.environ.get("SPVMORPH", str(ROOT / "build" / "spvmorph"))
 
 
-def opcodes(module):
+def instructions(module):
+    """Each as its opcode and the tuple of its other words."""
     data = Path(module).read_bytes()
     at = 20
     while at < len(data):
         opcode, length = struct.unpack_from("<HH", data, at)
-        yield opcode
+        yield opcode, struct.unpack_from(f"<{length - 1}I", data, at + 4)
         at += 4 * length
+
+
+def opcodes(module):
+    return (opcode for opcode, _ in instructions(module))
 
 
 class CommandTest(unittest.TestCase):
@@ -32,9 +37,9 @@ class CommandTest(unittest.TestCase):
         (self.folder / "tmp").mkdir()
         self.environment = {**os.environ, "TMPDIR": str(self.folder / "tmp")}
 
-    def run_command(self, *arguments, status=0, stdin=subprocess.DEVNULL):
+    def run_command(self, *arguments, status=0, stdin=subprocess.DEVNULL, program=SPVMORPH):
         done = subprocess.run(
-            [SPVMORPH, *map(str, arguments)],
+            [program, *map(str, arguments)],
             cwd=self.folder,
             env=self.environment,
             stdin=stdin,
@@ -78,6 +83,11 @@ class CommandTest(unittest.TestCase):
         self.write(name, f"#!/bin/sh\n{body}\n")
         (self.folder / name).chmod(0o755)
         return str(self.folder / name)
+
+    def assert_valid(self, module, *flags):
+        """By the validator that the program was built with."""
+        self.write("nothing.json", "{}")
+        self.run_command("replay", module, "nothing.json", "-o", "/dev/null", *flags)
 
     def kinds_in(self, sequence):
         return [line.split()[1] for line in self.run_command("show", sequence).stdout.splitlines()]

@@ -3,6 +3,8 @@
 #include "engine/fuzzer.h"
 #include "engine/replay.h"
 #include "ir/binary.h"
+#include "ir/constants.h"
+#include "morph/wgsl.h"
 #include "shader/donors.h"
 
 typedef struct {
@@ -48,6 +50,14 @@ static void replay(rig *r, const sm_shader *shader)
     sm_state_copy(&r->replayed, &shader->state);
     sm_replay(&r->replayed, &r->steps, UINT32_MAX, (sm_inspector){0}, &r->error);
     sm_module_write(&r->replayed.module, &r->words);
+}
+
+/* All that is asked of this is not to crash. */
+static void replay_unsound_too(rig *r, const sm_shader *shader)
+{
+    for (uint32_t i = 0; i < r->steps.count; i++)
+        r->steps.items[i].may_be_unsound = true;
+    replay(r, shader);
 }
 
 TEST(the_table_agrees_with_the_format)
@@ -118,6 +128,71 @@ TEST(shuffles_and_wrappers_come_in_every_form)
     free_rig(&r);
 }
 
+/* Recommendations make one kind follow another, and a cycle keeps to few kinds. */
+TEST(each_strategy_has_its_character)
+{
+    rig r = {.corpus = all_shaders()};
+    uint32_t kinds_used[3] = {0}, followed[3] = {0};
+    for (sm_strategy strategy = 0; strategy < 3; strategy++) {
+        for (uint32_t seed = 0; seed < 100; seed++) {
+            generate(&r, seed, 300, (sm_fuzz_options){.strategy = strategy, .all_kinds = true});
+            assert_int_equal(r.steps.count, 300);
+            for (size_t row = 0; row < SM_KIND_COUNT; row++)
+                kinds_used[strategy] += r.fuzzer.proposer.applied[row] > 0;
+            for (uint32_t i = 1; i < r.steps.count; i++)
+                followed[strategy] += r.steps.items[i - 1].entry.kind == SM_KIND_add_synonym &&
+                                      r.steps.items[i].entry.kind == SM_KIND_replace_id_with_synonym;
+        }
+    }
+    assert_true(followed[SM_STRATEGY_RANDOM] > 2 * followed[SM_STRATEGY_SIMPLE]);
+    assert_true(followed[SM_STRATEGY_LOOPED] > 2 * followed[SM_STRATEGY_SIMPLE]);
+    assert_true(kinds_used[SM_STRATEGY_LOOPED] < kinds_used[SM_STRATEGY_RANDOM]);
+    free_rig(&r);
+}
+
+/* How many instructions of each sort that WGSL lacks the module has. */
+typedef struct {
+    uint32_t opcodes, mixed_signs, hints, other_widths, non_finite;
+} beyond_wgsl;
+
+static void count_beyond_wgsl(const sm_module *m, beyond_wgsl *counts)
+{
+    for (sm_handle handle = SM_MARKERS + 1; handle < m->inst_count; handle++) {
+        const sm_inst *inst = sm_at(m, handle);
+        if (sm_is_removed(inst))
+            continue;
+        bool is_float = sm_op_of(m, inst->type) == SpvOpTypeFloat;
+        counts->opcodes += !sm_wgsl_has_opcode(inst->op) || inst->op == SpvOpSpecConstantOp;
+        counts->mixed_signs += sm_mixes_signedness(m, inst);
+        counts->hints += inst->op == SpvOpInBoundsAccessChain || (inst->op == SpvOpLoad && inst->arg_count > 1) ||
+                         (inst->op == SpvOpBranchConditional && inst->arg_count > 3) ||
+                         (inst->op == SpvOpDecorate && sm_arg(m, inst, 1) == SpvDecorationNoContraction);
+        counts->other_widths += (inst->op == SpvOpTypeInt || inst->op == SpvOpTypeFloat) && sm_arg(m, inst, 0) != 32;
+        counts->non_finite += inst->op == SpvOpConstant && is_float && sm_classify_float(sm_constant_bits(m, inst), sm_bit_width(m, inst->type)) == SM_FLOAT_NOT_FINITE;
+    }
+}
+
+/* Copies of what the input has already may appear, so only a sort that it lacks must stay away. */
+TEST(the_wgsl_target_adds_nothing_that_wgsl_lacks)
+{
+    rig r = {.corpus = all_shaders()};
+    beyond_wgsl unrestricted = {0};
+    for (uint32_t seed = 0; seed < 300; seed++) {
+        beyond_wgsl before = {0}, after = {0};
+        count_beyond_wgsl(&generate(&r, seed, 500, (sm_fuzz_options){.for_wgsl = true})->state.module, &before);
+        count_beyond_wgsl(&r.fuzzer.state.module, &after);
+        if ((after.opcodes && !before.opcodes) || (after.mixed_signs && !before.mixed_signs) || (after.hints && !before.hints) ||
+            after.other_widths > before.other_widths || after.non_finite > before.non_finite)
+            fail_msg("seed %u: %u %u %u %u %u", seed, after.opcodes, after.mixed_signs, after.hints, after.other_widths, after.non_finite);
+        if (seed < 40 && !before.opcodes && !before.mixed_signs && !before.hints) {
+            generate(&r, seed, 500, (sm_fuzz_options){0});
+            count_beyond_wgsl(&r.fuzzer.state.module, &unrestricted);
+        }
+    }
+    assert_true(unrestricted.opcodes && unrestricted.mixed_signs && unrestricted.hints);
+    free_rig(&r);
+}
+
 TEST(every_step_passes_the_audit)
 {
     rig r = {.corpus = all_shaders()};
@@ -128,7 +203,7 @@ TEST(every_step_passes_the_audit)
     free_rig(&r);
 }
 
-TEST(any_subsequence_gives_a_valid_module)
+TEST(entries_deleted_or_swapped_give_a_valid_module)
 {
     rig r = {.corpus = all_shaders()};
     sm_random random = {1};
@@ -137,8 +212,16 @@ TEST(any_subsequence_gives_a_valid_module)
         for (uint32_t i = 0; i < r.steps.count; i++)
             r.steps.items[i].applied = !sm_random_chance(&random, 2 + seed % 30);
         sm_keep_applied(&r.steps);
+        for (uint32_t swaps = seed % 2 ? r.steps.count / 20 : 0; swaps; swaps--) {
+            sm_step *a = &r.steps.items[sm_random_below(&random, r.steps.count)];
+            sm_step *b = &r.steps.items[sm_random_below(&random, r.steps.count)], first = *a;
+            *a = *b;
+            *b = first;
+        }
         replay(&r, shader);
-        require(sm_validate(&r.words, shader->environment, &r.error), &r.error);
+        if (!sm_validate(&r.words, shader->environment, &r.error))
+            fail_msg("seed %u: %s", seed, r.error.message);
+        replay_unsound_too(&r, shader);
     }
     free_rig(&r);
 }
@@ -177,9 +260,7 @@ TEST(damaged_entries_are_safe)
         replay(&r, shader);
         if (!sm_validate(&r.words, shader->environment, &r.error))
             fail_msg("seed %u: %s", seed, r.error.message);
-        for (uint32_t i = 0; i < r.steps.count; i++)
-            r.steps.items[i].may_be_unsound = true;
-        replay(&r, shader);
+        replay_unsound_too(&r, shader);
     }
     free_rig(&r);
 }
@@ -188,6 +269,8 @@ RUN_TESTS(cmocka_unit_test(the_table_agrees_with_the_format),
           cmocka_unit_test(the_budget_is_kept_exactly_and_a_longer_run_extends_a_shorter),
           cmocka_unit_test(every_kind_is_proposed_and_swarms_leave_kinds_out),
           cmocka_unit_test(shuffles_and_wrappers_come_in_every_form),
-          cmocka_unit_test(every_step_passes_the_audit),
-          cmocka_unit_test(any_subsequence_gives_a_valid_module),
+          cmocka_unit_test(each_strategy_has_its_character),
+cmocka_unit_test(the_wgsl_target_adds_nothing_that_wgsl_lacks),
+cmocka_unit_test(every_step_passes_the_audit),
+          cmocka_unit_test(entries_deleted_or_swapped_give_a_valid_module),
           cmocka_unit_test(damaged_entries_are_safe))
