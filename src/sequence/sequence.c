@@ -115,7 +115,7 @@ bool sm_decode_sequence(sm_arena *arena, const sm_bytes *bytes, sm_sequence *seq
 }
 
 bool sm_decode_json_sequence(sm_arena *arena, const sm_bytes *json, sm_sequence *sequence,
-                        sm_error *error)
+                             sm_error *error)
 {
     const ProtobufCMessage *whole =
         sm_message_from_json(arena, &sm__transformation_sequence__descriptor, json, error);

@@ -41,7 +41,8 @@ typedef struct {
 
 bool sm_decode_sequence(sm_arena *arena, const sm_bytes *bytes, sm_sequence *sequence,
                         sm_error *error);
-bool sm_decode_json_sequence(sm_arena *arena, const sm_bytes *json, sm_sequence *sequence, sm_error *error);
+bool sm_decode_json_sequence(sm_arena *arena, const sm_bytes *json, sm_sequence *sequence,
+                             sm_error *error);
 
 /* Reads the JSON form if the name ends in "json". Errors name the file. */
 bool sm_read_sequence(sm_arena *arena, const char *path, sm_sequence *sequence, sm_error *error);

@@ -13,7 +13,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         assert(sm_audit_module(&shader.state.module, &error));
         sm_module_write(&shader.state.module, &written);
         /* Only markers between a merge instruction and its branch, which are invalid, are lost. */
-        assert(written.count < shader.words.count || (written.count == shader.words.count && sm_words_equal(written.items, shader.words.items, written.count)));
+        assert(written.count < shader.words.count ||
+               (written.count == shader.words.count &&
+                sm_words_equal(written.items, shader.words.items, written.count)));
     }
     sm_vector_free(&written);
     sm_shader_free(&shader);

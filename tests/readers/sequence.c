@@ -29,7 +29,8 @@ static void replay(const sm_sequence *sequence)
     sm_state *s = fresh_state();
     sm_steps steps = {0};
     sm_words words = {0};
-    sm_assume_facts(&s->facts, &s->module, &sequence->facts, "in.transformations", (sm_warnings){0});
+    sm_assume_facts(&s->facts, &s->module, &sequence->facts, "in.transformations",
+                    (sm_warnings){0});
     s->first_overflow_id = sequence->whole->first_borrowed_id;
     sm_steps_of(sequence, true, &steps);
     sm_replay(s, &steps, UINT32_MAX, (sm_inspector){0}, NULL);
@@ -44,7 +45,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sm_bytes bytes = bytes_at(data, size);
     sm_sequence sequence;
     sm_error error;
-    if (sm_decode_sequence(&arena, &bytes, &sequence, &error) || sm_decode_json_sequence(&arena, &bytes, &sequence, &error)) {
+    if (sm_decode_sequence(&arena, &bytes, &sequence, &error) ||
+        sm_decode_json_sequence(&arena, &bytes, &sequence, &error)) {
         check_printing(&arena, &sequence);
         replay(&sequence);
     }

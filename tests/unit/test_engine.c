@@ -140,8 +140,9 @@ TEST(each_strategy_has_its_character)
             for (size_t row = 0; row < SM_KIND_COUNT; row++)
                 kinds_used[strategy] += r.fuzzer.proposer.applied[row] > 0;
             for (uint32_t i = 1; i < r.steps.count; i++)
-                followed[strategy] += r.steps.items[i - 1].entry.kind == SM_KIND_add_synonym &&
-                                      r.steps.items[i].entry.kind == SM_KIND_replace_id_with_synonym;
+                followed[strategy] +=
+                    r.steps.items[i - 1].entry.kind == SM_KIND_add_synonym &&
+                    r.steps.items[i].entry.kind == SM_KIND_replace_id_with_synonym;
         }
     }
     assert_true(followed[SM_STRATEGY_RANDOM] > 2 * followed[SM_STRATEGY_SIMPLE]);
@@ -164,11 +165,16 @@ static void count_beyond_wgsl(const sm_module *m, beyond_wgsl *counts)
         bool is_float = sm_op_of(m, inst->type) == SpvOpTypeFloat;
         counts->opcodes += !sm_wgsl_has_opcode(inst->op) || inst->op == SpvOpSpecConstantOp;
         counts->mixed_signs += sm_mixes_signedness(m, inst);
-        counts->hints += inst->op == SpvOpInBoundsAccessChain || (inst->op == SpvOpLoad && inst->arg_count > 1) ||
-                         (inst->op == SpvOpBranchConditional && inst->arg_count > 3) ||
-                         (inst->op == SpvOpDecorate && sm_arg(m, inst, 1) == SpvDecorationNoContraction);
-        counts->other_widths += (inst->op == SpvOpTypeInt || inst->op == SpvOpTypeFloat) && sm_arg(m, inst, 0) != 32;
-        counts->non_finite += inst->op == SpvOpConstant && is_float && sm_classify_float(sm_constant_bits(m, inst), sm_bit_width(m, inst->type)) == SM_FLOAT_NOT_FINITE;
+        counts->hints +=
+            inst->op == SpvOpInBoundsAccessChain ||
+            (inst->op == SpvOpLoad && inst->arg_count > 1) ||
+            (inst->op == SpvOpBranchConditional && inst->arg_count > 3) ||
+            (inst->op == SpvOpDecorate && sm_arg(m, inst, 1) == SpvDecorationNoContraction);
+        counts->other_widths +=
+            (inst->op == SpvOpTypeInt || inst->op == SpvOpTypeFloat) && sm_arg(m, inst, 0) != 32;
+        counts->non_finite += inst->op == SpvOpConstant && is_float &&
+                              sm_classify_float(sm_constant_bits(m, inst),
+                                                sm_bit_width(m, inst->type)) == SM_FLOAT_NOT_FINITE;
     }
 }
 
@@ -179,11 +185,14 @@ TEST(the_wgsl_target_adds_nothing_that_wgsl_lacks)
     beyond_wgsl unrestricted = {0};
     for (uint32_t seed = 0; seed < 300; seed++) {
         beyond_wgsl before = {0}, after = {0};
-        count_beyond_wgsl(&generate(&r, seed, 500, (sm_fuzz_options){.for_wgsl = true})->state.module, &before);
+        count_beyond_wgsl(
+            &generate(&r, seed, 500, (sm_fuzz_options){.for_wgsl = true})->state.module, &before);
         count_beyond_wgsl(&r.fuzzer.state.module, &after);
-        if ((after.opcodes && !before.opcodes) || (after.mixed_signs && !before.mixed_signs) || (after.hints && !before.hints) ||
-            after.other_widths > before.other_widths || after.non_finite > before.non_finite)
-            fail_msg("seed %u: %u %u %u %u %u", seed, after.opcodes, after.mixed_signs, after.hints, after.other_widths, after.non_finite);
+        if ((after.opcodes && !before.opcodes) || (after.mixed_signs && !before.mixed_signs) ||
+            (after.hints && !before.hints) || after.other_widths > before.other_widths ||
+            after.non_finite > before.non_finite)
+            fail_msg("seed %u: %u %u %u %u %u", seed, after.opcodes, after.mixed_signs, after.hints,
+                     after.other_widths, after.non_finite);
         if (seed < 40 && !before.opcodes && !before.mixed_signs && !before.hints) {
             generate(&r, seed, 500, (sm_fuzz_options){0});
             count_beyond_wgsl(&r.fuzzer.state.module, &unrestricted);
@@ -270,7 +279,7 @@ RUN_TESTS(cmocka_unit_test(the_table_agrees_with_the_format),
           cmocka_unit_test(every_kind_is_proposed_and_swarms_leave_kinds_out),
           cmocka_unit_test(shuffles_and_wrappers_come_in_every_form),
           cmocka_unit_test(each_strategy_has_its_character),
-cmocka_unit_test(the_wgsl_target_adds_nothing_that_wgsl_lacks),
-cmocka_unit_test(every_step_passes_the_audit),
+          cmocka_unit_test(the_wgsl_target_adds_nothing_that_wgsl_lacks),
+          cmocka_unit_test(every_step_passes_the_audit),
           cmocka_unit_test(entries_deleted_or_swapped_give_a_valid_module),
           cmocka_unit_test(damaged_entries_are_safe))
