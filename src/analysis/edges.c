@@ -91,11 +91,9 @@ bool sm_side_exit_keeps_dominance(sm_module *m, const sm_inst *block, sm_inst *t
     return true;
 }
 
-/* No dominator changes unless the target's does, and that is what its other ways in share. */
-bool sm_cut_changes_dominators(sm_module *m, const sm_inst *block)
+/* The immediate dominator of the block's target after the cut: what its other ways in share. */
+static const sm_inst *dominator_after_cut(sm_module *m, const sm_inst *block)
 {
-    if (!sm_is_reachable(m, block))
-        return false;
     const sm_inst *target = sm_sole_successor(m, block), *shared = NULL;
     sm_for_predecessors(edge, m, target) {
         if (edge.block == block || !sm_is_reachable(m, edge.block) ||
@@ -103,23 +101,22 @@ bool sm_cut_changes_dominators(sm_module *m, const sm_inst *block)
             continue;
         if (!shared)
             shared = edge.block;
-        while (!sm_dominates(m, shared, edge.block))
+        while (shared && !sm_dominates(m, shared, edge.block))
             shared = sm_immediate_dominator(m, shared);
     }
-    return !shared || shared != sm_immediate_dominator(m, target);
+    return shared;
 }
 
-static bool has_undominated_use(sm_module *m, const sm_inst *block)
+bool sm_target_outlives_cut(sm_module *m, const sm_inst *block)
 {
-    sm_for_children(user, m, block) {
-        for (uint32_t i = 0; i < user->arg_count; i++) {
-            const sm_inst *used = sm_arg_is_id(m, user, i) ? sm_def(m, sm_arg(m, user, i)) : NULL;
-            const sm_inst *home = used ? sm_block_of(m, used) : NULL;
-            if (home && !sm_dominates(m, home, sm_at(m, sm_point_of_use(m, user, i)->parent)))
-                return true;
-        }
-    }
-    return false;
+    return dominator_after_cut(m, block) != NULL;
+}
+
+/* No dominator changes unless the target's does. */
+bool sm_cut_changes_dominators(sm_module *m, const sm_inst *block)
+{
+    return sm_is_reachable(m, block) &&
+           dominator_after_cut(m, block) != sm_immediate_dominator(m, sm_sole_successor(m, block));
 }
 
 /* With the flow analysis as it is after the cut. A block that stays reachable only gains
@@ -127,9 +124,7 @@ static bool has_undominated_use(sm_module *m, const sm_inst *block)
 static sm_cut_harm harm_to(sm_module *m, const sm_inst *block)
 {
     if (!sm_is_reachable(m, block))
-        return has_undominated_use(m, block) || takes_local_value_from(m, block)
-                   ? SM_CUT_BREAKS_DOMINANCE
-                   : SM_CUT_IS_HARMLESS;
+        return takes_local_value_from(m, block) ? SM_CUT_BREAKS_DOMINANCE : SM_CUT_IS_HARMLESS;
     sm_for_successors(edge, m, block)
         if (edge.block->order < block->order && sm_dominates(m, block, edge.block))
             return SM_CUT_BREAKS_DOMINANCE;
@@ -141,20 +136,13 @@ static sm_cut_harm harm_to(sm_module *m, const sm_inst *block)
 sm_cut_harm sm_harm_of_cut(sm_module *m, const sm_inst *block)
 {
     const sm_inst *function = sm_at(m, block->parent);
-    bool changes = sm_cut_changes_dominators(m, block);
-    if (has_phi_value_from_unreachable_block(m, function))
-        return SM_CUT_BREAKS_DOMINANCE;
-    if (!changes)
-        return SM_CUT_IS_HARMLESS;
-
-    sm_inst_list reachable = {0};
-    sm_for_blocks(other, m, function)
-        if (sm_is_reachable(m, other))
-            sm_list_push(&m->scratch, &reachable, other);
+    if (!sm_cut_changes_dominators(m, block))
+        return has_phi_value_from_unreachable_block(m, function) ? SM_CUT_BREAKS_DOMINANCE
+                                                                 : SM_CUT_IS_HARMLESS;
     sm_compute_flow_without(m, function, block);
     sm_cut_harm worst = SM_CUT_IS_HARMLESS;
-    for (uint32_t i = 0; i < reachable.count && worst != SM_CUT_BREAKS_DOMINANCE; i++) {
-        sm_cut_harm harm = harm_to(m, reachable.items[i]);
+    sm_for_blocks(other, m, function) {
+        sm_cut_harm harm = harm_to(m, other);
         worst = SM_MAX(worst, harm);
     }
     m->functions.items[function->info].flow_known = false;

@@ -207,7 +207,10 @@ static void declare_selection(sm_module *m, const sm_inst *header, const sm_inst
 void sm_wrap_in_selection(sm_module *m, sm_inst *block, sm_id condition, const sm_inst *merge_block)
 {
     sm_id target = sm_arg(m, sm_terminator(m, block), 0);
-    branch_on(m, block, condition, target, target);
+    /* A new instruction, since that tells replace_irrelevant_id that any condition will do. */
+    sm_remove(m, sm_terminator(m, block));
+    sm_insert(m, sm_end_of(block), SpvOpBranchConditional, 0, 0,
+              SM_OPERANDS(condition, target, target));
     declare_selection(m, block, merge_block);
 }
 

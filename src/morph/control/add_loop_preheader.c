@@ -88,4 +88,5 @@ static void propose(sm_proposer *p)
 
 SM_DEFINE_KIND(add_loop_preheader, .summary = "Routes every way into a loop through a new block",
                .fresh = {SM_FRESH(fresh_id), SM_ON_DEMAND_IN(SM_ID_LIST, phi_id)},
-               .next = {SM_KIND_outline_function});
+               .next = {SM_KIND_wrap_region_in_selection, SM_KIND_duplicate_region_with_selection,
+                        SM_KIND_outline_function});

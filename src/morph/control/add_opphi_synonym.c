@@ -24,8 +24,8 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_NEED(sources.count, "the block has no predecessor");
     SM_NEED(t->n_pred_to_id <= SM_MAX_ARGS / 2, "a phi cannot list that many pairs");
     for (size_t i = 0; i < t->n_pred_to_id; i++)
-        SM_NEED(sm_def(m, t->pred_to_id[i]->first) && sm_def(m, t->pred_to_id[i]->second),
-                "a pair names an undefined id");
+        SM_NEED(sm_def(m, t->pred_to_id[i]->first) && sm_type_of(m, t->pred_to_id[i]->second),
+                "a pair names an undefined id, or no value");
     sm_map values = sm_map_of_pairs(m, t->pred_to_id, t->n_pred_to_id);
     SM_NEED(values.count == t->n_pred_to_id, "a block is listed twice");
 
@@ -46,21 +46,15 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_UNSOUND_IF(t->n_pred_to_id > sources.count, "a listed block is no predecessor");
     SM_UNSOUND_IF(!trusted, "it relies on an untrusted fact");
     SM_UNSOUND_FOR(sm_why_not_phi_of(m, type));
+    for (size_t i = 0; i < t->n_pred_to_id; i++)
+        SM_UNSOUND_FOR(sm_why_not_new_use(m, t->pred_to_id[i]->second));
     return SM_ALL_FINE;
-}
-
-static sm_id phi_type(sm_module *m, const entry *t)
-{
-    sm_edge edge = sm_predecessors(m, sm_def(m, t->block_id));
-    sm_next_predecessor(m, &edge);
-    sm_map values = sm_map_of_pairs(m, t->pred_to_id, t->n_pred_to_id);
-    return sm_type_of(m, sm_map_get(&values, edge.block->id));
 }
 
 static void apply(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
-    sm_id type = phi_type(m, t), first = t->pred_to_id[0]->second;
+    sm_id first = t->pred_to_id[0]->second, type = sm_type_of(m, first);
     bool exact = !sm_has_trait(m, type, SM_TRAIT_RELAXED);
     sm_id_list pairs = {0};
     for (size_t i = 0; i < t->n_pred_to_id; i++) {
@@ -71,8 +65,7 @@ static void apply(sm_state *s, const entry *t)
     }
     sm_insert(m, sm_start_of(sm_def(m, t->block_id)), SpvOpPhi, type, t->fresh_id,
               (sm_operands){pairs.items, pairs.count});
-    if (sm_type_of(m, first) == type)
-        sm_add_synonym(&s->facts, m, sm_whole(t->fresh_id), sm_whole(first), sm_trust_if(exact));
+    sm_add_synonym(&s->facts, m, sm_whole(t->fresh_id), sm_whole(first), sm_trust_if(exact));
 }
 
 static bool is_plain_value(sm_module *m, const sm_inst *value, uint32_t unused)
@@ -139,4 +132,6 @@ static void propose(sm_proposer *p)
 }
 
 SM_DEFINE_KIND(add_opphi_synonym, .summary = "Adds a phi whose values are all known to be equal",
-               .fresh = {SM_FRESH(fresh_id)}, .next = {SM_KIND_replace_id_with_synonym});
+               .fresh = {SM_FRESH(fresh_id)},
+               .next = {SM_KIND_replace_id_with_synonym,
+                        SM_KIND_replace_opphi_id_from_dead_predecessor});

@@ -49,6 +49,9 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_UNSOUND_IF(loop && sm_continue_target(m, loop) == block &&
                       sm_back_edge_block(m, loop) != block,
                   "a header can be its own continue target only in a loop of one block");
+    /* Older validators refuse a branch to a continue target from code that lies in no construct. */
+    SM_UNSOUND_IF(loop && sm_merge_block(m, loop) == block && sm_is_continue_target(m, above),
+                  "the loop would vanish, and its back edge lead to a continue target");
     sm_for_phis(phi, m, block) {
         SM_UNSOUND_IF(sm_is_decorated(m, phi->id), "a phi's decorations would pass to its value");
         SM_UNSOUND_IF(sm_is_undef(m, sm_arg(m, phi, 0)),

@@ -273,4 +273,4 @@ SM_DEFINE_KIND(propagate_instruction_down,
                .summary = "Moves an instruction into its block's successors",
                .fresh = {SM_FRESH(phi_fresh_id),
                          SM_FRESH_IN(SM_MAP_VALUES, successor_id_to_fresh_id)},
-               .next = {SM_KIND_replace_id_with_synonym});
+               .next = {SM_KIND_replace_id_with_synonym, SM_KIND_replace_irrelevant_id});

@@ -53,6 +53,11 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_UNSOUND_IF(dead != SM_TRUSTED, "it relies on an untrusted fact");
     SM_UNSOUND_IF(sm_merge_of(m, block), "a loop header must end with a branch");
     SM_UNSOUND_IF(harm == SM_CUT_MISPLACES_BLOCK, "a block would be laid out before its dominator");
+    /* Older validators refuse a branch from such code to a continue target. */
+    const sm_inst *target = sm_sole_successor(m, block);
+    SM_UNSOUND_IF(!sm_target_outlives_cut(m, block) && !sm_is_merge_block(m, target) &&
+                      !sm_is_continue_target(m, target),
+                  "the target would drop out of the constructs around it");
     SM_UNSOUND_IF(t->opcode == SpvOpKill && !has_entry_point(m),
                   "the function may be linked into a stage that has no OpKill");
     SM_UNSOUND_IF(t->opcode == SpvOpReturnValue &&
@@ -74,6 +79,9 @@ static void propose(sm_proposer *p)
     const sm_inst *block = sm_pick_claimed(p, SM_DEAD);
     if (!block || block->op != SpvOpLabel || sm_merge_of(m, block) || why_not_block(m, block))
         return;
+    /* Whether spirv-fuzz replays a cut that strands code depends on what it has cached. */
+    if (!sm_target_outlives_cut(m, block))
+        return;
     sm_id result = sm_at(m, block->parent)->type, value = 0;
     uint32_t op = sm_op_of(m, result) == SpvOpTypeVoid ? SpvOpReturn : SpvOpReturnValue;
     if (sm_chance(p, 35) && sm_module_is_only(m, SM_STAGE_FRAGMENT))
@@ -88,4 +96,4 @@ static void propose(sm_proposer *p)
 
 SM_DEFINE_KIND(replace_branch_from_dead_block_with_exit,
                .summary = "Ends a dead block with a return, OpKill or OpUnreachable",
-               .next = {SM_KIND_wrap_early_terminator_in_function});
+               .next = {SM_KIND_replace_irrelevant_id, SM_KIND_wrap_early_terminator_in_function});

@@ -4,6 +4,7 @@
 #include "morph/control/conditions.h"
 #include "morph/define.h"
 #include "morph/hazards.h"
+#include "morph/rewrite.h"
 
 typedef Sm__ReplaceOpselectWithConditionalBranch entry;
 
@@ -64,22 +65,14 @@ static void apply(sm_state *s, const entry *t)
     sm_module *m = &s->module;
     sm_inst *select = sm_def(m, t->select_id);
     sm_inst *above = sm_sole_predecessor(m, sm_at(m, select->parent));
-    bool marked[3];
-    for (uint32_t i = 0; i < 3; i++)
-        marked[i] = sm_is_marked(m, select, i);
     sm_add_empty_arms(m, above, sm_arg(m, select, 0),
                       (sm_id[]){t->true_block_id, t->false_block_id});
-    sm_rewrite(m, select, SpvOpPhi,
-               SM_OPERANDS(sm_arg(m, select, 1), t->true_block_id ? t->true_block_id : above->id,
-                           sm_arg(m, select, 2),
-                           t->false_block_id ? t->false_block_id : above->id));
-
-    if (marked[0] || sm_may_notice_divergence(m))
+    if (sm_is_marked(m, select, 0) || sm_may_notice_divergence(m))
         sm_mark_use(m, sm_terminator(m, above), 0);
-    if (marked[1])
-        sm_mark_use(m, select, 0);
-    if (marked[2])
-        sm_mark_use(m, select, 2);
+    sm_rewrite_keeping_marks(
+        m, select, SpvOpPhi,
+        SM_OPERANDS(sm_arg(m, select, 1), t->true_block_id ? t->true_block_id : above->id,
+                    sm_arg(m, select, 2), t->false_block_id ? t->false_block_id : above->id));
 }
 
 static void propose(sm_proposer *p)

@@ -133,4 +133,5 @@ static void propose(sm_proposer *p)
 SM_DEFINE_KIND(wrap_region_in_selection,
                .summary = "Puts a region in a selection whose two ways both lead into it",
                .next = {SM_KIND_replace_boolean_constant_with_constant_binary,
+                        SM_KIND_replace_irrelevant_id, SM_KIND_flatten_conditional_branch,
                         SM_KIND_add_dead_break});
