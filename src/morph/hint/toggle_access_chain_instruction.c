@@ -4,13 +4,22 @@
 
 typedef Sm__ToggleAccessChainInstruction entry;
 
+/* Only a parameter in these classes is sure to point to an object. Another may be null. */
+static bool starts_at_an_object(const sm_module *m, const sm_inst *chain)
+{
+    const sm_inst *root = sm_pointer_root(m, chain->id);
+    uint32_t storage_class = sm_storage_class(m, chain->type);
+    return root && (root->op == SpvOpVariable || storage_class == SpvStorageClassFunction ||
+                    storage_class == SpvStorageClassPrivate);
+}
+
 /* A use of an irrelevant index may be replaced later, so its value shows nothing. */
 static bool stays_in_bounds(sm_state *s, const sm_inst *chain)
 {
     for (uint32_t i = 1; i < chain->arg_count; i++)
         if (sm_irrelevance(&s->facts, &s->module, sm_arg(&s->module, chain, i)))
             return false;
-    return sm_pointer_is_in_bounds(&s->module, chain->id);
+    return starts_at_an_object(&s->module, chain) && sm_pointer_is_in_bounds(&s->module, chain->id);
 }
 
 static sm_verdict check(sm_state *s, const entry *t)
@@ -21,7 +30,7 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_UNSOUND_IF(chain->op == SpvOpAccessChain &&
                       sm_deadness_at(&s->facts, &s->module, chain) != SM_TRUSTED &&
                       !stays_in_bounds(s, chain),
-                  "an index may be out of bounds");
+                  "the result may be out of bounds");
     return SM_ALL_FINE;
 }
 

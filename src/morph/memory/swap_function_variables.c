@@ -53,5 +53,4 @@ static void propose(sm_proposer *p)
     SM_TRY(p, swap_function_variables, .result_id1 = variable->id, .result_id2 = other->id);
 }
 
-SM_DEFINE_KIND(swap_function_variables, .summary = "Exchanges the places of two local variables",
-               .staple = true);
+SM_DEFINE_KIND(swap_function_variables, .summary = "Exchanges the places of two local variables");

@@ -75,4 +75,4 @@ static void propose(sm_proposer *p)
 
 SM_DEFINE_KIND(add_image_sample_unused_components,
                .summary = "Pads the coordinate of an image sample with components that it ignores",
-               .staple = true);
+               .next = {SM_KIND_replace_irrelevant_id}, .staple = true);

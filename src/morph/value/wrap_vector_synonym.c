@@ -94,4 +94,5 @@ static void propose(sm_proposer *p)
 
 SM_DEFINE_KIND(wrap_vector_synonym,
                .summary = "Computes scalar arithmetic again, in one lane of a vector",
-               .fresh = {SM_FRESH(fresh_id)}, .next = {SM_KIND_replace_id_with_synonym});
+               .fresh = {SM_FRESH(fresh_id)},
+               .next = {SM_KIND_replace_id_with_synonym, SM_KIND_replace_irrelevant_id});
