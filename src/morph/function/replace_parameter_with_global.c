@@ -1,5 +1,6 @@
 #include "analysis/calls.h"
 #include "facts/marks.h"
+#include "facts/reliance.h"
 #include "morph/define.h"
 #include "morph/function/signature.h"
 #include "morph/memory/variable.h"
@@ -37,10 +38,7 @@ static sm_verdict check(sm_state *s, const entry *t)
  * an irrelevant parameter, and a marked use must keep its value. */
 static bool may_become_undefined(const sm_module *m, const sm_inst *parameter)
 {
-    sm_for_uses(use, m, parameter->id)
-        if (sm_is_marked(m, use.user, use.index))
-            return false;
-    return !sm_is_original(m, parameter);
+    return !sm_is_original(m, parameter) && !sm_feeds_marked_use(m, parameter->id);
 }
 
 static void apply(sm_state *s, const entry *t)

@@ -41,11 +41,21 @@ static void apply(sm_state *s, const entry *t)
     sm_set_arg(m, phi, value_index(m, phi, t->pred_label_id), t->replacement_id);
 }
 
-/* A phi that names the block as a parent. */
+/* One of the first few phis that name the block as a parent. */
 static sm_use pick_phi_after(sm_proposer *p, const sm_inst *block)
 {
-    sm_use use = block ? sm_pick_use(p, block->id) : (sm_use){0};
-    return use.user && use.user->op == SpvOpPhi ? use : (sm_use){0};
+    enum {
+        MOST_USES = 8
+    };
+    sm_use chosen = {0};
+    uint32_t looked_at = 0, candidates = 0;
+    sm_for_uses(use, p->module, block->id) {
+        if (use.user->op == SpvOpPhi && sm_below(p, ++candidates) == 0)
+            chosen = use;
+        if (++looked_at == MOST_USES)
+            break;
+    }
+    return chosen;
 }
 
 static void propose(sm_proposer *p)
@@ -53,8 +63,8 @@ static void propose(sm_proposer *p)
     sm_module *m = p->module;
     const sm_inst *parent = NULL;
     sm_use use = {0};
-    for (int tries = 0; tries < 4 && !use.user; tries++)
-        use = pick_phi_after(p, parent = sm_pick_claimed(p, SM_DEAD));
+    for (int tries = 0; tries < 6 && !use.user && (parent = sm_pick_claimed(p, SM_DEAD)); tries++)
+        use = pick_phi_after(p, parent);
     if (!use.user || parent->op != SpvOpLabel)
         return;
     sm_id replacement = sm_supply_value(p, sm_terminator(m, parent), use.user->type);
@@ -63,5 +73,7 @@ static void propose(sm_proposer *p)
                .pred_label_id = parent->id, .replacement_id = replacement);
 }
 
+/* Its sites exist only when several other kinds are in the swarm, so it seldom stays out itself. */
 SM_DEFINE_KIND(replace_opphi_id_from_dead_predecessor,
-               .summary = "Changes the value that a phi takes from a dead block");
+               .summary = "Changes the value that a phi takes from a dead block",
+               .next = {SM_KIND_replace_irrelevant_id}, .staple = true);
