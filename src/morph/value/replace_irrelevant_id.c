@@ -30,7 +30,7 @@ static bool is_free_choice(const sm_module *m, const sm_inst *branch)
 {
     const sm_inst *merge = sm_merge_of(m, sm_block_of(m, branch));
     const sm_inst *condition = sm_def(m, sm_arg(m, branch, 0));
-    return merge && merge->op == SpvOpSelectionMerge && !sm_is_original(m, branch) &&
+    return merge && merge->op == SpvOpSelectionMerge && !sm_is_original(m, merge) &&
            sm_is_constant_op(condition->op) && !sm_is_original(m, condition);
 }
 
