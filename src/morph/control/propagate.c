@@ -2,7 +2,6 @@
 
 #include "analysis/cfg.h"
 #include "analysis/effects.h"
-#include "facts/marks.h"
 
 const char *sm_why_not_propagate(const sm_module *m, const sm_inst *inst)
 {
@@ -12,14 +11,6 @@ const char *sm_why_not_propagate(const sm_module *m, const sm_inst *inst)
         if (sm_arg_is_id(m, inst, i) && sm_op_of(m, sm_arg(m, inst, i)) == SpvOpSampledImage)
             return "it would part an OpSampledImage from its use";
     return NULL;
-}
-
-bool sm_has_marked_use(const sm_module *m, sm_id id)
-{
-    sm_for_uses(use, m, id)
-        if (sm_is_marked(m, use.user, use.index))
-            return true;
-    return false;
 }
 
 void sm_copy_decorations(sm_module *m, sm_id from, sm_id to)
@@ -42,12 +33,4 @@ void sm_copy_decorations(sm_module *m, sm_id from, sm_id to)
             sm_append_args(m, note, SM_OPERANDS(to));
         }
     }
-}
-
-sm_pairs sm_fresh_id_per_block(sm_proposer *p, sm_inst_list blocks)
-{
-    sm_pairs pairs = {0};
-    for (uint32_t i = 0; i < blocks.count; i++)
-        sm_add_pair(p->module, &pairs, blocks.items[i]->id, sm_fresh(p));
-    return pairs;
 }

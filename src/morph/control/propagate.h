@@ -2,8 +2,7 @@
 #ifndef SM_MORPH_CONTROL_PROPAGATE_H
 #define SM_MORPH_CONTROL_PROPAGATE_H
 
-#include "morph/descriptors.h"
-#include "morph/proposer.h"
+#include "ir/edit.h"
 
 enum {
     /* Proposers leave wider forks and joins alone, so that one entry stays small. */
@@ -13,12 +12,7 @@ enum {
 /* Why the instruction cannot be replaced by copies in other blocks, or NULL. */
 const char *sm_why_not_propagate(const sm_module *m, const sm_inst *inst);
 
-bool sm_has_marked_use(const sm_module *m, sm_id id);
-
 /* Appends copies of the id's decorations to the annotations, and joins the same groups. */
 void sm_copy_decorations(sm_module *m, sm_id from, sm_id to);
-
-/* A map from each block's label to a fresh id. */
-sm_pairs sm_fresh_id_per_block(sm_proposer *p, sm_inst_list blocks);
 
 #endif

@@ -1,13 +1,14 @@
 #include "analysis/effects.h"
 #include "analysis/flow.h"
 #include "analysis/values.h"
-#include "facts/marks.h"
+#include "facts/reliance.h"
 #include "ir/decorations.h"
 #include "ir/features.h"
 #include "morph/control/propagate.h"
 #include "morph/control/receivers.h"
 #include "morph/define.h"
 #include "morph/hazards.h"
+#include "morph/renaming.h"
 
 typedef Sm__PropagateInstructionDown entry;
 
@@ -215,7 +216,7 @@ static void add_phi(sm_module *m, const plan *move, const sm_id *ids)
     const sm_inst *phi =
         sm_insert(m, sm_start_of(join), SpvOpPhi, move->inst->type, ids[move->receiver_count],
                   (sm_operands){pairs.items, pairs.count});
-    if (sm_has_marked_use(m, move->inst->id))
+    if (sm_feeds_marked_use(m, move->inst->id))
         sm_mark_operands(m, phi);
 }
 
@@ -230,8 +231,7 @@ static void apply(sm_state *s, const entry *t)
     sm_map given = sm_map_of_pairs(m, t->successor_id_to_fresh_id, t->n_successor_id_to_fresh_id);
     sm_id *ids = sm_arena_new(&m->scratch, sm_id, move.receiver_count + 1);
     for (uint32_t i = 0; i < move.receiver_count; i++) {
-        sm_id id = sm_map_get(&given, move.homes.items[i]->id);
-        ids[i] = id ? id : sm_borrow_id(s);
+        ids[i] = sm_mapped_or_borrowed(s, &given, move.homes.items[i]->id);
         sm_insert_copy(m, sm_before(sm_body_start(m, move.homes.items[i])), move.inst, ids[i]);
     }
     ids[move.receiver_count] = t->phi_fresh_id;
@@ -264,7 +264,7 @@ static void propose(sm_proposer *p)
     /* Moving along a straight line tests less than a real fork. */
     if (!targets.count || (targets.count == 1 && sm_chance(p, 60)))
         return;
-    sm_pairs ids = sm_fresh_id_per_block(p, targets);
+    sm_pairs ids = sm_fresh_ids_for(p, targets);
     SM_TRY(p, propagate_instruction_down, .block_id = block->id, .phi_fresh_id = sm_fresh(p),
            .n_successor_id_to_fresh_id = ids.count, .successor_id_to_fresh_id = ids.items);
 }

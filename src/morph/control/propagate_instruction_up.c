@@ -1,12 +1,13 @@
 #include "analysis/effects.h"
 #include "analysis/flow.h"
 #include "analysis/values.h"
-#include "facts/marks.h"
+#include "facts/reliance.h"
 #include "ir/decorations.h"
 #include "ir/features.h"
 #include "morph/control/propagate.h"
 #include "morph/define.h"
 #include "morph/hazards.h"
+#include "morph/renaming.h"
 
 typedef Sm__PropagateInstructionUp entry;
 
@@ -147,7 +148,7 @@ static void apply(sm_state *s, const entry *t)
     sm_remove(m, inst);
     const sm_inst *phi = sm_insert(m, sm_start_of(block), SpvOpPhi, type, id,
                                    (sm_operands){pairs.items, pairs.count});
-    if (sm_has_marked_use(m, id))
+    if (sm_feeds_marked_use(m, id))
         sm_mark_operands(m, phi);
 }
 
@@ -159,7 +160,7 @@ static void propose(sm_proposer *p)
     /* A phi of one value tests less than a real join. */
     if (!edges || edges > SM_MOST_PROPOSED_EDGES || (edges == 1 && sm_chance(p, 50)))
         return;
-    sm_pairs ids = sm_fresh_id_per_block(p, sm_distinct_predecessors(m, block));
+    sm_pairs ids = sm_fresh_ids_for(p, sm_distinct_predecessors(m, block));
     SM_TRY(p, propagate_instruction_up, .block_id = block->id,
            .n_predecessor_id_to_fresh_id = ids.count, .predecessor_id_to_fresh_id = ids.items);
 }
