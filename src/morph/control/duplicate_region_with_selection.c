@@ -1,8 +1,8 @@
 #include <assert.h>
 
 #include "analysis/flow_edit.h"
-#include "analysis/values.h"
 #include "facts/reliance.h"
+#include "morph/control/conditions.h"
 #include "morph/control/duplication.h"
 #include "morph/define.h"
 #include "morph/pick_region.h"
@@ -102,10 +102,11 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_UNSOUND_FOR(sm_why_not_duplicate(m, &d));
     SM_UNSOUND_IF(maps_outside_operand(m, &d.region, &maps),
                   "a map names an operand from outside the region");
-    SM_UNSOUND_IF(!sm_is_available_before(m, t->condition_id, sm_terminator(m, d.predecessor)),
+    const sm_inst *point = sm_terminator(m, d.predecessor);
+    SM_UNSOUND_IF(!sm_is_available_before(m, t->condition_id, point),
                   "the condition is not available before the region");
     SM_UNSOUND_IF(sm_claim_on(&s->facts, SM_DEAD, t->entry_block_id) != SM_TRUSTED &&
-                      !sm_is_surely_defined(m, t->condition_id),
+                      !sm_is_safe_to_branch_on(s, t->condition_id, point),
                   "the condition may be undefined");
     SM_UNSOUND_IF(!sm_is_plain_constant(m, t->condition_id) && sm_copies_must_not_diverge(s, &d),
                   "the condition may part invocations that have to stay together");
@@ -207,11 +208,10 @@ static void apply(sm_state *s, const entry *t)
 static sm_id propose_condition(sm_proposer *p, const sm_duplication *d)
 {
     sm_module *m = p->module;
+    const sm_inst *point = sm_terminator(m, d->predecessor);
     const sm_inst *computed =
-        sm_chance(p, 50) && sm_bool_type(m)
-            ? sm_pick_of_type(p, sm_terminator(m, d->predecessor), sm_bool_type(m))
-            : NULL;
-    if (computed && sm_is_surely_defined(m, computed->id) &&
+        sm_chance(p, 60) && sm_bool_type(m) ? sm_pick_of_type(p, point, sm_bool_type(m)) : NULL;
+    if (computed && sm_is_safe_to_branch_on(p->state, computed->id, point) &&
         !sm_copies_must_not_diverge(p->state, d))
         return computed->id;
     sm_relevance relevance = sm_chance(p, 60) ? SM_IRRELEVANT_CONSTANT : SM_RELEVANT_CONSTANT;
