@@ -291,4 +291,5 @@ SM_DEFINE_KIND(duplicate_region_with_selection,
                          SM_ON_DEMAND_IN(SM_MAP_VALUES, original_label_to_duplicate_label),
                          SM_ON_DEMAND_IN(SM_MAP_VALUES, original_id_to_duplicate_id),
                          SM_ON_DEMAND_IN(SM_MAP_VALUES, original_id_to_phi_id)},
-               .next = {SM_KIND_outline_function, SM_KIND_flatten_conditional_branch});
+               .next = {SM_KIND_outline_function, SM_KIND_flatten_conditional_branch,
+                        SM_KIND_replace_irrelevant_id});

@@ -136,13 +136,24 @@ static bool is_worth_flattening(sm_proposer *p, const sm_arms *arms)
     return arms->guarded.count <= MOST_PROPOSED_WRAPPERS && (!like_wrapper || sm_chance(p, 10));
 }
 
+/* Most selections in a variant guard dead blocks, and those are refused at little cost. */
+static bool pick_arms(sm_proposer *p, sm_arms *arms)
+{
+    for (int tries = 0; tries < 3; tries++) {
+        const sm_inst *merge = SM_PICK_OP(p, SpvOpSelectionMerge);
+        *arms = (sm_arms){0};
+        if (merge && !sm_find_arms(p->state, sm_at(p->module, merge->parent), arms))
+            return true;
+    }
+    return false;
+}
+
 static void propose(sm_proposer *p)
 {
     sm_module *m = p->module;
-    const sm_inst *merge = SM_PICK_OP(p, SpvOpSelectionMerge);
-    sm_arms arms = {0};
-    if (!merge || sm_find_arms(p->state, sm_at(m, merge->parent), &arms) ||
-        !is_worth_flattening(p, &arms) || sm_why_not_flatten(p->state, &arms))
+    sm_arms arms;
+    if (!pick_arms(p, &arms) || !is_worth_flattening(p, &arms) ||
+        sm_why_not_flatten(p->state, &arms))
         return;
     sm_id selectors[SM_MOST_SELECTOR_LANES + 1] = {0};
     bool wants_selectors = !has_general_select(m) || sm_chance(p, 50);
@@ -167,4 +178,6 @@ SM_DEFINE_KIND(flatten_conditional_branch,
                          SM_ON_DEMAND(fresh_id_for_bvec3_selector),
                          SM_ON_DEMAND(fresh_id_for_bvec4_selector)},
                .list_inner_fresh_ids = list_inner_fresh_ids,
-               .next = {SM_KIND_merge_blocks, SM_KIND_outline_function});
+               .next = {SM_KIND_replace_boolean_constant_with_constant_binary,
+                        SM_KIND_replace_irrelevant_id, SM_KIND_outline_function,
+                        SM_KIND_merge_blocks});

@@ -64,13 +64,15 @@ static sm_inst *add_returner(sm_module *m, sm_ways_out *ways, sm_map *positions,
         return NULL;
     }
     sm_inst *merge = sm_merge_block(m, loop);
-    bool is_new = !sm_map_get(positions, merge->id);
+    uint32_t position = ways->loops.count ? sm_map_get(positions, merge->id) : 0;
+    bool is_new = !position;
     if (is_new) {
         sm_list_push(&m->scratch, &ways->loops,
                      (sm_way_out){.loop = loop, .block = merge, .depth = depth_of(m, merge)});
-        sm_map_put(positions, merge->id, ways->loops.count);
+        position = ways->loops.count;
+        sm_map_put(positions, merge->id, position);
     }
-    sm_way_out *way = &ways->loops.items[sm_map_get(positions, merge->id) - 1];
+    sm_way_out *way = &ways->loops.items[position - 1];
     sm_list_push(&m->scratch, &way->returners, returner);
     return is_new ? merge : NULL;
 }
