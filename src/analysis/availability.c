@@ -2,6 +2,7 @@
 
 #include "analysis/calls.h"
 #include "analysis/flow.h"
+#include "ir/decorations.h"
 
 static bool dominates_point(sm_module *m, const sm_inst *definition, const sm_inst *point)
 {
@@ -10,6 +11,10 @@ static bool dominates_point(sm_module *m, const sm_inst *definition, const sm_in
         return definition->op == SpvOpFunctionParameter && home->self == block->parent;
     if (home->op != SpvOpLabel)
         return !sm_is_stage_bound_constant(m, definition->id);
+    /* A value with a rounding mode may only be stored to a buffer. */
+    if (definition->op == SpvOpFConvert &&
+        sm_has_decoration(m, definition->id, SpvDecorationFPRoundingMode))
+        return false;
     return sm_dominates(m, home, block) && (home != block || definition->order < point->order);
 }
 

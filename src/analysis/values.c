@@ -135,13 +135,6 @@ bool sm_is_bad_index_for(const sm_module *m, sm_id value, sm_id old)
     return false;
 }
 
-const char *sm_why_not_new_use(const sm_module *m, sm_id value)
-{
-    return sm_has_decoration(m, value, SpvDecorationFPRoundingMode)
-               ? "a value with a rounding mode may only be stored to a buffer"
-               : NULL;
-}
-
 static const char *why_index_is_fixed(const sm_module *m, const sm_inst *chain, uint32_t index)
 {
     sm_id indexed = sm_indexed_type(m, chain, index);

@@ -21,9 +21,6 @@ sm_id sm_indexed_type(const sm_module *m, const sm_inst *chain, uint32_t index);
 bool sm_is_bad_index_at(const sm_module *m, sm_id value, sm_use use);
 bool sm_is_bad_index_for(const sm_module *m, sm_id value, sm_id old);
 
-/* Why the value cannot be given a use of another sort than it has, or NULL. */
-const char *sm_why_not_new_use(const sm_module *m, sm_id value);
-
 static inline bool sm_is_atomic_op(uint32_t op)
 {
     return op >= SpvOpAtomicLoad && op <= SpvOpAtomicXor;

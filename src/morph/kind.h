@@ -64,7 +64,7 @@ typedef struct {
     sm_fresh_field fresh[9];
     /* Lists the fresh ids within inner messages, which are all on demand. May be NULL. */
     void (*list_inner_fresh_ids)(sm_arena *arena, const ProtobufCMessage *message, sm_id_list *ids);
-    uint16_t next[6]; /* the kinds that this one makes work for */
+    uint16_t next[7]; /* the kinds that this one makes work for */
     bool staple;      /* swarm selection seldom leaves it out */
 } sm_behaviour;
 

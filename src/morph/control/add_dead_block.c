@@ -58,4 +58,6 @@ static void propose(sm_proposer *p)
 SM_DEFINE_KIND(add_dead_block, .summary = "Adds a block behind a guard that is never taken",
                .fresh = {SM_FRESH(fresh_id)},
                .next = {SM_KIND_replace_boolean_constant_with_constant_binary, SM_KIND_load,
-                        SM_KIND_store, SM_KIND_function_call});
+                        SM_KIND_store, SM_KIND_function_call,
+                        SM_KIND_replace_branch_from_dead_block_with_exit,
+                        SM_KIND_add_relaxed_decoration});

@@ -218,46 +218,6 @@ static sm_id propose_condition(sm_proposer *p, const sm_duplication *d)
     return sm_supply_bool(p, sm_chance(p, 50), relevance);
 }
 
-/* With `inner_only`, this ignores what splits at the region's two ends could put outside it. */
-static bool merges_from_several_blocks(const sm_duplication *d, bool inner_only)
-{
-    sm_handle source = 0;
-    for (uint32_t i = 0; i < d->merged.count; i++) {
-        const sm_inst *result = d->merged.items[i];
-        if (inner_only && (result->parent == d->region.entry->self ||
-                           (result->parent == d->region.exit->self && result->op != SpvOpPhi)))
-            continue;
-        if (source && source != result->parent)
-            return true;
-        source = result->parent;
-    }
-    return false;
-}
-
-static bool find_again(sm_module *m, sm_inst *first, sm_duplication *d)
-{
-    sm_inst *last = d->region.exit;
-    *d = (sm_duplication){0};
-    return !sm_find_duplication(m, first, last, d);
-}
-
-/* spirv-fuzz orders the phis from several blocks by the addresses of those in memory, so a sequence
- * replays the same there only if all come from one. */
-static bool narrow_to_one_source(sm_proposer *p, sm_duplication *d)
-{
-    sm_module *m = p->module;
-    if (!merges_from_several_blocks(d, false))
-        return true;
-    if (merges_from_several_blocks(d, true))
-        return false;
-    if (d->merged.items[0]->parent == d->region.entry->self &&
-        !find_again(m, sm_supply_split(p, sm_block_tail(m, d->region.entry)), d))
-        return false;
-    return !merges_from_several_blocks(d, false) ||
-           (sm_supply_split(p, sm_body_start(m, d->region.exit)) &&
-            find_again(m, d->region.entry, d) && !merges_from_several_blocks(d, false));
-}
-
 static void propose(sm_proposer *p)
 {
     sm_module *m = p->module;
@@ -265,7 +225,7 @@ static void propose(sm_proposer *p)
     sm_duplication d = {0};
     if (!first || sm_find_duplication(m, first, sm_pick_region_exit(p, first), &d) ||
         !d.results.count || d.results.count + d.region.blocks.count > MOST_PROPOSED_RESULTS ||
-        sm_why_not_duplicate(m, &d) || !narrow_to_one_source(p, &d))
+        sm_why_not_duplicate(m, &d))
         return;
     const sm_inst *merge = sm_merge_of(m, d.region.exit);
     if (merge && !sm_supply_split(p, merge))

@@ -141,4 +141,6 @@ static void propose(sm_proposer *p)
 
 SM_DEFINE_KIND(add_function,
                .summary = "Adds a function from a donor, as dead code or made livesafe",
-               .list_inner_fresh_ids = list_fresh_ids, .next = {SM_KIND_function_call});
+               .list_inner_fresh_ids = list_fresh_ids,
+               .next = {SM_KIND_function_call, SM_KIND_replace_irrelevant_id,
+                        SM_KIND_merge_function_returns});

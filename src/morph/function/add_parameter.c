@@ -41,11 +41,9 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_UNSOUND_FOR(sm_why_signature_is_fixed(m, function));
     SM_UNSOUND_IF(pointee ? sm_why_not_variable(m, type, 0) != NULL : !sm_is_plain_type(m, type),
                   "values of that type cannot be passed freely");
-    for (uint32_t i = 0; i < calls.count; i++) {
-        sm_id argument = sm_map_get(&arguments, calls.items[i]->id);
-        SM_UNSOUND_FOR(pointee ? why_not_pass_pointer(s, argument, calls.items[i])
-                               : sm_why_not_new_use(m, argument));
-    }
+    for (uint32_t i = 0; pointee && i < calls.count; i++)
+        SM_UNSOUND_FOR(
+            why_not_pass_pointer(s, sm_map_get(&arguments, calls.items[i]->id), calls.items[i]));
     return SM_ALL_FINE;
 }
 

@@ -198,4 +198,5 @@ static void propose(sm_proposer *p)
 }
 
 SM_DEFINE_KIND(function_call, .summary = "Adds a call in dead code, or to a livesafe function",
-               .fresh = {SM_FRESH(fresh_id)}, .next = {SM_KIND_inline_function});
+               .fresh = {SM_FRESH(fresh_id)},
+               .next = {SM_KIND_inline_function, SM_KIND_replace_irrelevant_id});

@@ -1,8 +1,8 @@
 #include "analysis/pointers.h"
 #include "analysis/values.h"
-#include "facts/marks.h"
 #include "morph/define.h"
 #include "morph/memory/access.h"
+#include "morph/memory/clamp.h"
 
 typedef Sm__AccessChain entry;
 
@@ -97,21 +97,6 @@ static sm_verdict check(sm_state *s, const entry *t)
     return SM_ALL_FINE;
 }
 
-static sm_id clamp(sm_state *s, sm_place place, sm_id index, sm_id last, const Sm__Pair *ids)
-{
-    sm_module *m = &s->module;
-    const sm_inst *test = sm_insert(m, place, SpvOpULessThanEqual, sm_bool_type(m), ids->first,
-                                    SM_OPERANDS(index, last));
-    const sm_inst *select = sm_insert(m, place, SpvOpSelect, sm_type_of(m, index), ids->second,
-                                      SM_OPERANDS(ids->first, index, last));
-    /* A later entry may swap any one use of an irrelevant id, which would undo the clamp. */
-    if (sm_irrelevance(&s->facts, m, index) || sm_irrelevance(&s->facts, m, last)) {
-        sm_mark_operands(m, test);
-        sm_mark_operands(m, select);
-    }
-    return select->id;
-}
-
 static void apply(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
@@ -123,8 +108,8 @@ static void apply(sm_state *s, const entry *t)
         sm_id index = t->index_id[i];
         operands[i + 1] = is_struct(m, type)
                               ? index
-                              : clamp(s, place, index, last_index_constant(m, type, index),
-                                      t->fresh_ids_for_clamping[clamps++]);
+                              : sm_clamp(s, place, index, last_index_constant(m, type, index),
+                                         t->fresh_ids_for_clamping[clamps++]);
         type = select_type(m, type, index);
     }
     sm_insert(m, place, SpvOpAccessChain, result_type(m, t, type), t->fresh_id,

@@ -38,4 +38,5 @@ static void propose(sm_proposer *p)
 }
 
 SM_DEFINE_KIND(load, .summary = "Loads a value that nothing needs", .fresh = {SM_FRESH(fresh_id)},
-               .next = {SM_KIND_store, SM_KIND_composite_extract});
+               .next = {SM_KIND_store, SM_KIND_composite_extract,
+                        SM_KIND_replace_load_store_with_copy_memory});

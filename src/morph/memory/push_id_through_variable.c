@@ -24,7 +24,6 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_NEED(sm_is_any_constant(m, t->initializer_id), "the initializer is not a constant");
 
     SM_UNSOUND_FOR(sm_why_not_keep_in(s, variable_of(m, t), sm_function_of(m, point)));
-    SM_UNSOUND_FOR(sm_why_not_new_use(m, t->value_id));
     return SM_ALL_FINE;
 }
 

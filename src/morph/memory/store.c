@@ -24,7 +24,6 @@ static sm_verdict check(sm_state *s, const entry *t)
 
     SM_UNSOUND_IF(t->is_atomic, sm_atomic_objection);
     SM_UNSOUND_FOR(sm_why_not_write(m, t->pointer_id, sm_function_of(m, point)));
-    SM_UNSOUND_FOR(sm_why_not_new_use(m, t->value_id));
     if (dead == SM_TRUSTED)
         return SM_ALL_FINE;
     /* A trusted claim about a pointer also vouches that it is in bounds. */
@@ -60,4 +59,4 @@ static void propose(sm_proposer *p)
 }
 
 SM_DEFINE_KIND(store, .summary = "Stores in dead code, or to memory that does not matter",
-               .next = {SM_KIND_load});
+               .next = {SM_KIND_load, SM_KIND_replace_load_store_with_copy_memory});

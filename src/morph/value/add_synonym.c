@@ -156,4 +156,6 @@ static void propose(sm_proposer *p)
 SM_DEFINE_KIND(add_synonym,
                .summary = "Computes an existing value again, as x + 0, x * 1, a copy or the like",
                .fresh = {SM_FRESH(synonym_fresh_id)},
-               .next = {SM_KIND_replace_id_with_synonym, SM_KIND_replace_constant_with_uniform});
+               .next = {SM_KIND_replace_id_with_synonym, SM_KIND_replace_constant_with_uniform,
+                        SM_KIND_replace_copy_object_with_store_load,
+                        SM_KIND_replace_add_sub_mul_with_carrying_extended});

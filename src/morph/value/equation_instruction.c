@@ -119,4 +119,5 @@ static void propose(sm_proposer *p)
 
 SM_DEFINE_KIND(equation_instruction,
                .summary = "Adds arithmetic from which synonyms can be deduced",
-               .fresh = {SM_FRESH(fresh_id)}, .next = {SM_KIND_replace_id_with_synonym});
+               .fresh = {SM_FRESH(fresh_id)},
+               .next = {SM_KIND_replace_id_with_synonym, SM_KIND_equation_instruction});

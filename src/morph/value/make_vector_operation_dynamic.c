@@ -1,6 +1,6 @@
-#include "facts/marks.h"
 #include "morph/define.h"
 #include "morph/rewrite.h"
+#include "morph/value/obfuscate.h"
 #include "morph/value/rules.h"
 
 typedef Sm__MakeVectorOperationDynamic entry;
@@ -50,22 +50,21 @@ static void apply(sm_state *s, const entry *t)
         sm_rewrite_as_last_step(
             m, inst, inst, SpvOpVectorInsertDynamic,
             SM_OPERANDS(sm_arg(m, inst, 1), sm_arg(m, inst, 0), t->constant_index_id));
-    /* spirv-fuzz goes on taking the index for a literal, and so does not rename a computed one when
-     * it copies code. Our sequences replay there only if the index stays a constant. */
-    sm_mark_use(m, inst, inst->arg_count - 1u);
 }
 
 static void propose(sm_proposer *p)
 {
     sm_module *m = p->module;
-    const sm_inst *inst = SM_PICK_OP(p, SpvOpCompositeExtract, SpvOpCompositeInsert);
+    sm_inst *inst = SM_PICK_OP(p, SpvOpCompositeExtract, SpvOpCompositeInsert);
     if (!works_on_vector(m, inst))
         return;
     sm_id type = sm_supply_int_type(p, 32, sm_chance(p, 50));
     sm_id index = sm_supply_scalar(p, type, SM_OPERANDS(sm_arg(m, inst, index_operand(inst))),
                                    SM_RELEVANT_CONSTANT);
-    SM_TRY(p, make_vector_operation_dynamic, .instruction_result_id = inst->id,
-           .constant_index_id = index);
+    if (SM_TRY(p, make_vector_operation_dynamic, .instruction_result_id = inst->id,
+               .constant_index_id = index) &&
+        sm_chance(p, 50))
+        sm_obfuscate_number(p, inst, inst->arg_count - 1u);
 }
 
 SM_DEFINE_KIND(make_vector_operation_dynamic,

@@ -1,7 +1,6 @@
 #include "morph/value/obfuscate.h"
 
 #include "analysis/values.h"
-#include "facts/marks.h"
 #include "morph/descriptors.h"
 #include "morph/supply.h"
 
@@ -25,18 +24,11 @@ static const sm_uniform *pick_matching_uniform(sm_proposer *p, sm_id constant)
     return NULL;
 }
 
-/* See make_vector_operation_dynamic.c. */
-static bool was_literal_index(const sm_module *m, const sm_inst *user, uint32_t index)
-{
-    return (user->op == SpvOpVectorExtractDynamic || user->op == SpvOpVectorInsertDynamic) &&
-           index == user->arg_count - 1u && sm_is_marked(m, user, index);
-}
-
 bool sm_obfuscate_number(sm_proposer *p, sm_inst *user, uint32_t index)
 {
     sm_module *m = p->module;
     const sm_uniform *uniform = pick_matching_uniform(p, sm_arg(m, user, index));
-    if (!uniform || sm_why_operand_is_fixed(m, user, index) || was_literal_index(m, user, index))
+    if (!uniform || sm_why_operand_is_fixed(m, user, index))
         return false;
 
     sm_operands path = sm_uniform_path(&p->facts->uniforms, uniform);

@@ -85,7 +85,6 @@ static sm_verdict check(sm_state *s, const entry *t)
             "an initializer must be a constant");
 
     SM_UNSOUND_FOR(why_use_must_stay(s, use));
-    SM_UNSOUND_FOR(sm_why_not_new_use(m, replacement));
     SM_UNSOUND_IF(sm_is_bad_index_at(m, replacement, use),
                   "an index would become a constant that is out of range");
     if (!runs(s, use) || sm_is_plain_constant(m, replacement))

@@ -30,7 +30,6 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_UNSOUND_IF(dead != SM_TRUSTED, "it relies on an untrusted fact");
     SM_UNSOUND_IF(sm_is_marked(m, phi, index), "the use is marked as a guard or a limit");
     SM_UNSOUND_FOR(sm_why_not_phi_of(m, phi->type));
-    SM_UNSOUND_FOR(sm_why_not_new_use(m, t->replacement_id));
     return SM_ALL_FINE;
 }
 
