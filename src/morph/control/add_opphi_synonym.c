@@ -46,8 +46,7 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_UNSOUND_IF(t->n_pred_to_id > sources.count, "a listed block is no predecessor");
     SM_UNSOUND_IF(!trusted, "it relies on an untrusted fact");
     SM_UNSOUND_FOR(sm_why_not_phi_of(m, type));
-    for (size_t i = 0; i < t->n_pred_to_id; i++)
-        return SM_ALL_FINE;
+    return SM_ALL_FINE;
 }
 
 static void apply(sm_state *s, const entry *t)

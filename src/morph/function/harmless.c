@@ -61,7 +61,7 @@ bool sm_can_set_aside(const sm_state *s, sm_id variable)
            !sm_id_entry(&s->module, variable).first_use;
 }
 
-static const char *why_not_global(sm_state *s, const sm_inst *global, const sm_inst *function)
+static const char *why_not_global(sm_state *s, const sm_inst *global, const sm_module *before)
 {
     sm_module *m = &s->module;
     if (global->op != SpvOpVariable)
@@ -70,10 +70,8 @@ static const char *why_not_global(sm_state *s, const sm_inst *global, const sm_i
         return NULL;
     if (sm_arg(m, global, 0) != SpvStorageClassPrivate || !is_irrelevant_and_initialised(s, global))
         return "it uses memory that matters, is shared, or is not initialised";
-    sm_for_uses(use, m, global->id)
-        if (sm_function_of(m, use.user) != function)
-            return "it uses memory that other code uses too";
-    return NULL;
+    return sm_id_entry(before, global->id).first_use ? "it uses memory that other code uses too"
+                                                     : NULL;
 }
 
 static const char *why_not_call(const sm_state *s, const sm_inst *call)
@@ -100,7 +98,7 @@ static bool has_ordinary_type(sm_module *m, const sm_inst *inst)
            sm_is_plain_type(m, inst->type);
 }
 
-static const char *why_not_instruction(sm_state *s, const sm_inst *inst, const sm_inst *function)
+static const char *why_not_instruction(sm_state *s, const sm_inst *inst, const sm_module *before)
 {
     sm_module *m = &s->module;
     bool accesses_memory = inst->op >= SpvOpLoad && inst->op <= SpvOpCopyMemory;
@@ -122,14 +120,15 @@ static const char *why_not_instruction(sm_state *s, const sm_inst *inst, const s
     for (uint32_t i = 0; i < inst->arg_count; i++) {
         const sm_inst *used = sm_arg_is_id(m, inst, i) ? sm_def(m, sm_arg(m, inst, i)) : NULL;
         const char *reason =
-            used && used->parent == SM_GLOBALS ? why_not_global(s, used, function) : NULL;
+            used && used->parent == SM_GLOBALS ? why_not_global(s, used, before) : NULL;
         if (reason)
             return reason;
     }
     return inst->op == SpvOpFunctionCall ? why_not_call(s, inst) : NULL;
 }
 
-const char *sm_why_not_harmless(sm_state *s, const sm_inst *function, const Sm__AddFunction *how)
+const char *sm_why_not_harmless(sm_state *s, const sm_inst *function, const Sm__AddFunction *how,
+                                const sm_module *before)
 {
     sm_module *m = &s->module;
     uint32_t limit;
@@ -141,7 +140,7 @@ const char *sm_why_not_harmless(sm_state *s, const sm_inst *function, const Sm__
         if (!has_ordinary_type(m, part))
             return "a parameter is a handle, or points to shared memory";
         sm_for_children(inst, m, part) {
-            const char *reason = why_not_instruction(s, inst, function);
+            const char *reason = why_not_instruction(s, inst, before);
             if (reason)
                 return reason;
         }

@@ -10,8 +10,9 @@
  * the function would kill. Gives the reason if that fails, and then leaves it half done. */
 const char *sm_make_livesafe(sm_state *s, const sm_inst *function, const Sm__AddFunction *how);
 
-/* Why the function is not livesafe even after that, or NULL. */
-const char *sm_why_not_harmless(sm_state *s, const sm_inst *function, const Sm__AddFunction *how);
+/* Why the function is not livesafe even after that, or NULL. `before` is the module without it. */
+const char *sm_why_not_harmless(sm_state *s, const sm_inst *function, const Sm__AddFunction *how,
+                                const sm_module *before);
 
 /* Whether the instruction's result is undefined for some operands that it does not trap on. */
 bool sm_is_partial(const sm_module *m, const sm_inst *inst);
