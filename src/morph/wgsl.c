@@ -48,6 +48,25 @@ static bool have_one_type(const sm_module *m, sm_operands values)
     return true;
 }
 
+/* In WGSL the operand's type says whether an operation is signed. Unsigned comparisons of signed
+ * integers pass, because recorded sequences clamp every index with one. */
+static bool suits_operand(const sm_module *m, uint32_t op, sm_id operand)
+{
+    switch (op) {
+    case SpvOpSNegate:
+    case SpvOpSDiv:
+    case SpvOpSRem:
+    case SpvOpSMod:
+    case SpvOpSGreaterThan:
+    case SpvOpSGreaterThanEqual:
+    case SpvOpSLessThan:
+    case SpvOpSLessThanEqual:
+        return sm_is_signed_type(m, sm_type_of(m, operand));
+    default:
+        return true;
+    }
+}
+
 bool sm_mixes_signedness(const sm_module *m, const sm_inst *inst)
 {
     uint32_t op = inst->op;
@@ -56,6 +75,7 @@ bool sm_mixes_signedness(const sm_module *m, const sm_inst *inst)
         (op >= SpvOpSNegate && op <= SpvOpSMod) || (op >= SpvOpBitwiseOr && op <= SpvOpNot);
     return (compares || computes) &&
            (!have_one_type(m, (sm_operands){sm_args(m, inst), inst->arg_count}) ||
+            !suits_operand(m, op, sm_arg(m, inst, 0)) ||
             (computes && inst->type != sm_type_of(m, sm_arg(m, inst, 0))));
 }
 
@@ -72,6 +92,12 @@ static bool has_shuffle(const Sm__VectorShuffle *t)
         if (t->component[i] == UINT32_MAX)
             return false;
     return true;
+}
+
+static bool has_equation(const sm_module *m, const Sm__EquationInstruction *t)
+{
+    return t->n_in_operand_id && suits_operand(m, t->opcode, t->in_operand_id[0]) &&
+           have_one_type(m, (sm_operands){t->in_operand_id, (uint32_t)t->n_in_operand_id});
 }
 
 static bool has_copy_of(const sm_module *m, sm_id value)
@@ -98,7 +124,9 @@ bool sm_wgsl_has_entry(sm_module *m, sm_entry entry)
     case KIND(ADD_SYNONYM):
         return has_copy_of(m, AS(AddSynonym)->result_id);
     case KIND(REPLACE_BOOLEAN_CONSTANT_WITH_CONSTANT_BINARY):
-        return sm_wgsl_has_opcode(AS(ReplaceBooleanConstantWithConstantBinary)->opcode);
+        return sm_wgsl_has_opcode(AS(ReplaceBooleanConstantWithConstantBinary)->opcode) &&
+               suits_operand(m, AS(ReplaceBooleanConstantWithConstantBinary)->opcode,
+                             AS(ReplaceBooleanConstantWithConstantBinary)->lhs_id);
     case KIND(REPLACE_BRANCH_FROM_DEAD_BLOCK_WITH_EXIT):
         return sm_wgsl_has_opcode(AS(ReplaceBranchFromDeadBlockWithExit)->opcode);
     case KIND(INVERT_COMPARISON_OPERATOR):
@@ -111,8 +139,7 @@ bool sm_wgsl_has_entry(sm_module *m, sm_entry entry)
         return have_one_type(m, SM_OPERANDS(AS(RecordSynonymousConstants)->constant1_id,
                                             AS(RecordSynonymousConstants)->constant2_id));
     case KIND(EQUATION_INSTRUCTION):
-        return have_one_type(m, (sm_operands){AS(EquationInstruction)->in_operand_id,
-                                              (uint32_t)AS(EquationInstruction)->n_in_operand_id});
+        return has_equation(m, AS(EquationInstruction));
     case KIND(ADD_LOOP_TO_CREATE_INT_CONSTANT_SYNONYM):
         return have_one_type(m, SM_OPERANDS(AS(AddLoopToCreateIntConstantSynonym)->initial_val_id,
                                             AS(AddLoopToCreateIntConstantSynonym)->step_val_id)) &&
