@@ -42,6 +42,9 @@ void sm_print_seed(uint64_t seed);
  * that it starts leave no core files. */
 const atomic_bool *sm_prepare_for_children(void);
 
+/* Each job has tables that reach from id 0 to `bound`, however few ids are in use. */
+uint32_t sm_affordable_jobs(uint64_t wanted, sm_id bound);
+
 bool sm_load_donors(sm_invocation *call, sm_strings paths, sm_donor_pool *donors);
 
 /* Where the sequence goes for a module written to `path`; NULL for /dev/null and the like. */

@@ -73,6 +73,14 @@ const atomic_bool *sm_prepare_for_children(void)
     return &interrupted;
 }
 
+uint32_t sm_affordable_jobs(uint64_t wanted, sm_id bound)
+{
+    enum {
+        JOBS_AT_THE_LARGEST_BOUND = 8
+    };
+    return (uint32_t)SM_MIN(wanted, JOBS_AT_THE_LARGEST_BOUND * SM_MAX_BOUND / SM_MAX(bound, 1));
+}
+
 bool sm_load_donors(sm_invocation *call, sm_strings paths, sm_donor_pool *donors)
 {
     for (uint32_t i = 0; i < paths.count; i++)

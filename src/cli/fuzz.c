@@ -155,7 +155,8 @@ static bool run(sm_invocation *call)
         b.options.for_wgsl = language;
         if (!seed_given)
             sm_print_seed(b.seed);
-        sm_run_parallel((uint32_t)SM_MIN(b.jobs, b.count), make_variants, &b);
+        sm_run_parallel(sm_affordable_jobs(SM_MIN(b.jobs, b.count), b.shader.state.module.bound),
+                        make_variants, &b);
         ok = !b.failed;
     }
     if (ok && b.short_variants)

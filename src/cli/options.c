@@ -67,7 +67,8 @@ static bool store_value(sm_invocation *call, const sm_option *option, const char
                              "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
                              option->name, option->least, option->most, value);
     if (option->signed_number) {
-        if (!parse_number(value + (*value == '-'), &magnitude) || magnitude > INT64_MAX)
+        if (!parse_number(value + (*value == '-' || *value == '+'), &magnitude) ||
+            magnitude > INT64_MAX)
             return sm_fail_usage(&call->error, "%s takes a whole number, not '%s'", option->name,
                                  value);
         *option->signed_number = *value == '-' ? -(int64_t)magnitude : (int64_t)magnitude;
@@ -79,7 +80,6 @@ static bool store_value(sm_invocation *call, const sm_option *option, const char
         return sm_fail_usage(&call->error, "%s takes one of %s, not '%s'", option->name,
                              option->argument, value);
     if (option->text)
-
         *option->text = value;
     if (option->texts) {
         if (!option->texts->items)
@@ -128,6 +128,8 @@ static bool parse_option(sm_invocation *call, const sm_option *options, bool *se
         value = call->argv[(*at)++];
     if (!value || (!*value && !option->may_be_empty))
         return sm_fail_usage(&call->error, "%s needs a value", option->name);
+    bool is_output = strcmp(option->alias ? option->alias : option->name, "-o") == 0;
+    call->standard_inputs += !is_output && strcmp(value, "-") == 0;
     return store_value(call, option, value);
 }
 
@@ -139,6 +141,8 @@ static bool check_complete(sm_invocation *call, const sm_option *options, const 
     if (call->operands.count > command->most_operands)
         return sm_fail_usage(&call->error, "unexpected argument '%s'",
                              call->operands.items[command->most_operands]);
+    if (call->standard_inputs > 1)
+        return sm_fail_usage(&call->error, "only one input can be '-', standard input");
     for (const sm_option *option = options; option->name; option++)
         if (option->required && !seen[option - options])
             return sm_fail_usage(&call->error, "%s is required",
@@ -178,6 +182,7 @@ bool sm_parse_options(sm_invocation *call, const sm_option *options)
         const char *word = call->argv[at];
         if (rest || word[0] != '-' || !word[1]) {
             sm_strings *list = rest ? rest : &call->operands;
+            call->standard_inputs += !rest && strcmp(word, "-") == 0;
             list->items[list->count++] = call->argv[at++];
         } else if (strcmp(word, "--") == 0) {
             rest = call->command->takes_test ? &call->test : &call->operands;

@@ -57,6 +57,7 @@ struct sm_invocation {
     sm_strings operands, test;
     sm_environment environment;
     sm_warnings warnings;
+    uint32_t standard_inputs; /* how many inputs are named "-" */
     bool showed_help;
     sm_arena arena;
     sm_error error;

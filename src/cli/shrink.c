@@ -113,6 +113,18 @@ static bool shrink(sm_invocation *call, shrinker *s, sm_words *module)
            sm_fail_input(&call->error, "interrupted; %s holds the best so far", s->output);
 }
 
+/* The sequence's fresh ids may lie far above the input's. */
+static sm_id bound_of_variant(sm_replay_input *input)
+{
+    sm_state state = {0};
+    sm_error unused;
+    sm_state_copy(&state, &input->shader.state);
+    sm_replay(&state, &input->steps, UINT32_MAX, (sm_inspector){0}, &unused);
+    sm_id bound = state.module.bound;
+    sm_state_free(&state);
+    return bound;
+}
+
 static bool check_paths(sm_invocation *call, const char *output)
 {
     const char *sequence_path = sm_sequence_path(&call->arena, output);
@@ -140,6 +152,8 @@ static bool run(sm_invocation *call)
               (scratch = sm_make_scratch_directory(&call->arena, &call->error));
     if (ok) {
         sm_words module = {0};
+        if (s.jobs > 1)
+            s.jobs = sm_affordable_jobs(s.jobs, bound_of_variant(&s.input));
         s.limits.stop = sm_prepare_for_children();
         prepare_testers(call, &s, scratch);
         ok = shrink(call, &s, &module);

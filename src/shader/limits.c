@@ -4,6 +4,50 @@
 #include "base/map.h"
 #include "ir/types.h"
 
+enum {
+    MOST_TYPE_PARTS = 1000000,
+    MOST_FUNCTIONS = 10000,
+    MOST_BLOCKS = 65535,
+};
+
+/* The validator walks a type as a tree, so sixty structs that each hold the last twice would take
+ * it for ever. */
+static bool check_type_sizes(sm_module *m, sm_error *error)
+{
+    sm_map sizes = {.arena = &m->scratch};
+    sm_for_children(type, m, sm_at(m, SM_GLOBALS)) {
+        if (!type->id || !sm_declares_type(type))
+            continue;
+        uint64_t size = 1;
+        for (uint32_t i = 0; i < type->arg_count; i++)
+            if (sm_arg_is_id(m, type, i) && sm_is_type(m, sm_arg(m, type, i)))
+                size += sm_map_get(&sizes, sm_arg(m, type, i));
+        if (size > MOST_TYPE_PARTS)
+            return sm_fail_input(error, "type %u, written out, has more parts than the limit of %d",
+                                 type->id, MOST_TYPE_PARTS);
+        sm_map_put(&sizes, type->id, (uint32_t)size);
+    }
+    return true;
+}
+
+/* The validator's time grows with the square of a chain of calls, or of blocks. */
+static bool check_counts(const sm_module *m, sm_error *error)
+{
+    uint32_t functions = 0;
+    sm_for_children(function, m, sm_at(m, SM_FUNCTIONS)) {
+        functions += function->op == SpvOpFunction;
+        if (functions > MOST_FUNCTIONS)
+            return sm_fail_input(error, "more functions than the limit of %d", MOST_FUNCTIONS);
+        uint32_t blocks = 0;
+        sm_for_children(block, m, function)
+            blocks += block->op == SpvOpLabel;
+        if (blocks > MOST_BLOCKS)
+            return sm_fail_input(error, "function %u has more blocks than the limit of %d",
+                                 function->id, MOST_BLOCKS);
+    }
+    return true;
+}
+
 /* Pointers, images and function types count as levels too, and so do the operations and composites
  * that constants are made of. */
 static bool check_declarations(sm_module *m, sm_error *error)
@@ -68,9 +112,10 @@ static bool check_control_flow(sm_module *m, sm_error *error)
     return true;
 }
 
-bool sm_check_nesting(sm_module *m, sm_error *error)
+bool sm_check_limits(sm_module *m, sm_error *error)
 {
-    bool ok = check_declarations(m, error) && check_control_flow(m, error);
+    bool ok = check_declarations(m, error) && check_type_sizes(m, error) &&
+              check_counts(m, error) && check_control_flow(m, error);
     sm_arena_reset(&m->scratch);
     return ok;
 }

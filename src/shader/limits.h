@@ -1,4 +1,4 @@
-/* The limits on a module's nesting. The validator's time and stack grow steeply with it, so they
+/* The limits on a module's shape. The validator's time and stack grow steeply with it, so they
  * are tested first, on a module that has only been read. */
 #ifndef SM_SHADER_LIMITS_H
 #define SM_SHADER_LIMITS_H
@@ -6,6 +6,6 @@
 #include "base/error.h"
 #include "ir/module.h"
 
-bool sm_check_nesting(sm_module *m, sm_error *error);
+bool sm_check_limits(sm_module *m, sm_error *error);
 
 #endif

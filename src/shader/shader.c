@@ -61,7 +61,7 @@ static bool read_module(sm_shader *shader, const sm_bytes *bytes, sm_error *erro
         return false;
     if (sm_has_capability(m, SpvCapabilityKernel))
         return sm_fail_input(error, "an OpenCL kernel; only shaders are supported");
-    if (!sm_check_nesting(m, error))
+    if (!sm_check_limits(m, error))
         return false;
     if (!has_version) {
         sm_choose_version(&shader->words);

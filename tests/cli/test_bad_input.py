@@ -157,3 +157,11 @@ class BadInput(CommandTest):
         for command in ("hunt", "report", "fuzz", "replay", "shrink", "show", "kinds"):
             self.assertIn(f"  {command} ", overview)
             self.assertIn(f"usage: spvmorph {command}", self.run_command(command, "--help").stdout)
+
+
+class StandardInput(CommandTest):
+    def test_it_cannot_be_read_twice(self):
+        for arguments in (["replay", "-", "-"], ["fuzz", "-", "--donors", "-"]):
+            with open(self.folder / "in.spv", "rb") as module:
+                done = self.run_command(*arguments, "-o", "out.spv", status=2, stdin=module)
+            self.assertIn("only one input", done.stderr)

@@ -7,6 +7,7 @@ from support import ROOT, SPVMORPH, CommandTest, instructions, opcodes
 
 SPIRV_FUZZ = str(Path(SPVMORPH).parent / "compat" / "spirv-fuzz")
 OP_NOP, OP_CONSTANT_FALSE, OP_STORE, OP_GREATER, OP_BRANCH_CONDITIONAL = 0, 42, 62, 186, 250
+OP_TYPE_INT, OP_S_NEGATE = 21, 126
 FUZZ = ["in.spv", "-o", "out.spv", "--donors=donors.txt"]
 REPLAY = ["in.spv", "-o", "again.spv", "--replay=out.transformations"]
 SHRINK = ["in.spv", "-o", "small.spv", "--shrink=out.transformations"]
@@ -59,6 +60,36 @@ class SpirvFuzz(CommandTest):
         relaxed += ["--before-hlsl-legalization", "--relax-logical-pointer", "--relax-struct-store"]
         self.spirv_fuzz(*FUZZ, *defaults, *ignored, *relaxed)
         self.assertIn(self.read("out.spv"), variants)
+
+    def test_values_as_scripts_pass_them(self):
+        self.spirv_fuzz(*FUZZ, "--seed=4294967295")
+        unsigned = self.read("out.spv")
+        self.spirv_fuzz(*FUZZ, "--seed=-1")
+        self.assertEqual(self.read("out.spv"), unsigned)
+        self.spirv_fuzz(*REPLAY, "--replay-range=+3", "--donors=")
+        self.assertEqual(len(self.kinds_in("again.transformations")), 3)
+        self.spirv_fuzz(*SHRINK, "--shrinker-step-limit=-1", "true")
+        self.assertEqual(self.kinds_in("small.transformations"), [])
+        self.spirv_fuzz("in.spv", "-o", "other.spv", "--donors=", status=1)
+
+    def test_a_module_on_standard_output_keeps_its_sequence(self):
+        self.spirv_fuzz(*FUZZ, "--seed=1")
+        done = self.spirv_fuzz("in.spv", "-o", "-", "--donors=donors.txt", "--seed=1")
+        self.assertTrue(done.stdout.startswith("\x03\x02\x23\x07"))
+        for extension in ("transformations", "transformations_json"):
+            self.assertEqual(self.read(f"-.{extension}"), self.read(f"out.{extension}"))
+
+    def test_the_wgsl_target_negates_no_unsigned_integer(self):
+        def unsigned_negations(language):
+            only = ["--only", "equation_instruction", "--seed", 1, "--fuzzing-target", language]
+            shader = ROOT / "shaders" / "atomic_histogram.spv"
+            self.run_command("fuzz", shader, "-o", "o.spv", *only)
+            code = list(instructions(self.folder / "o.spv"))
+            unsigned = {words[0] for op, words in code if op == OP_TYPE_INT and not words[2]}
+            return sum(op == OP_S_NEGATE and words[0] in unsigned for op, words in code)
+
+        self.assertGreater(unsigned_negations("spir-v"), 0)
+        self.assertEqual(unsigned_negations("wgsl"), 0)
 
     def test_stems_end_at_the_last_dot(self):
         (self.folder / "a.d").mkdir()

@@ -58,6 +58,25 @@ class Limits(CommandTest):
                 self.write("in.spvasm", make(100))
                 self.run_command(*FUZZ)
 
+    def test_shapes_that_would_stall_the_validator(self):
+        (self.folder / "in.facts").unlink()
+        doubling = "%t{next} = OpTypeStruct %t{i} %t{i}"
+        indirect = "%a{i} = OpTypeArray %t{i} %c0\n%t{next} = OpTypeStruct %a{i} %a{i}"
+        block = "OpBranch %b{next}\n%b{next} = OpLabel"
+        function = "%f{i} = OpFunction %void None %procedure\n%l{i} = OpLabel\n"
+        function += "OpReturn\nOpFunctionEnd"
+        for what, make, fine, too_many in (
+            ("more parts", lambda n: shader("", repeated(doubling, n)), 12, 19),
+            ("more parts", lambda n: shader("", repeated(indirect, n)), 12, 19),
+            ("more blocks", lambda n: shader(code=repeated(block, n)), 1000, 65535),
+            ("more functions", lambda n: shader() + repeated(function, n), 1000, 10000),
+        ):
+            with self.subTest(what):
+                self.write("in.spvasm", make(too_many))
+                self.assert_refused(FUZZ, "in.spvasm", what, "limit of")
+                self.write("in.spvasm", make(fine))
+                self.run_command(*FUZZ, "--steps", 20)
+
     def test_long_sequences(self):
         replay = ["replay", "in.spv", "s.transformations", "-o", "out.spv"]
         entry = b"\x0a\x02\x0a\x00"
@@ -73,11 +92,18 @@ class Limits(CommandTest):
         module = self.read("in.spv")
         self.write("in.spv", module[:12] + struct.pack("<I", 4190000) + module[16:])
         self.run_command("fuzz", "in.spv", "-o", "out.spv", "--seed", 1, "--steps", 100)
+        batch = ["--count", 32, "-j", 32, "--out-dir", "many", "--seed", 1, "--steps", 20]
+        self.run_command("fuzz", "in.spv", *batch)
+        self.assertEqual(len(list(self.folder.glob("many/*.spv"))), 32)
         for fresh_id, outcome in ((4194302, "applied 1"), (4294967295, "applied 0")):
             entry = f'{{"addConstantBoolean": {{"freshId": {fresh_id}, "isIrrelevant": true}}}}'
             self.write("s.json", f'{{"transformation": [{entry}]}}')
             done = self.run_command("replay", "in.spv", "s.json", "-o", "out.spv")
             self.assertIn(outcome, done.stdout)
+        self.run_command("fuzz", "in.spv", "-o", "out.spv", "--seed", 1, "--steps", 40)
+        shrink = ["shrink", "in.spv", "out.transformations", "-o", "small.spv", "-j", 32]
+        self.run_command(*shrink, "--", "cmp", "-s", "out.spv")
+        self.assertEqual(self.read("small.spv"), self.read("out.spv"))
         self.assertLess(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, 1 << 20)
 
 

@@ -32,8 +32,7 @@ static const char *beside(sm_arena *arena, const char *path, const char *extensi
 static bool write_outputs(sm_invocation *call, const sm_compat_run *run, const sm_words *module,
                           const sm_recording *recording)
 {
-    const char *path =
-        strcmp(run->outputs.items[0], "-") == 0 ? "/dev/stdout" : run->outputs.items[0];
+    const char *path = run->outputs.items[0];
     sm_text json = {0};
     sm_sequence sequence;
     bool has_sequence = recording && !sm_is_stream(path);
@@ -43,7 +42,8 @@ static bool write_outputs(sm_invocation *call, const sm_compat_run *run, const s
     if (has_sequence)
         sm_message_to_json(&sequence.whole->base, &json);
     const sm_output files[] = {
-        {path, module->items, module->count * sizeof *module->items, false},
+        {strcmp(path, "-") == 0 ? "/dev/stdout" : path, module->items,
+         module->count * sizeof *module->items, false},
         {beside(&call->arena, path, ".transformations"),
          has_sequence ? recording->bytes.items : NULL, has_sequence ? recording->bytes.count : 0,
          false},
@@ -165,17 +165,15 @@ static const char *why_not_mode(const sm_invocation *call, const sm_compat_run *
 
 static bool run_program(sm_invocation *call)
 {
-    sm_compat_run run = {.seed = sm_draw_seed(),
-                         .strategy = SM_STRATEGY_LOOPED,
-                         .step_limit = 250,
-                         .prefix = "temp_"};
+    sm_compat_run run = {.strategy = SM_STRATEGY_LOOPED, .prefix = "temp_"};
+    int64_t seed = (int64_t)sm_draw_seed(), step_limit = 250;
     const sm_option options[] = {
         {"-o", NULL, "FILE", "the module; .transformations and .transformations_json go beside it",
          .texts = &run.outputs, .required = true},
         {"--donors", NULL, "LIST", "fuzz; the file has a module's path on each line",
-         .text = &run.donors},
-        {"--seed", NULL, "N", "default: drawn, and printed", .number = &run.seed,
-         .most = UINT64_MAX, .given = &run.seed_given},
+         .text = &run.donors, .may_be_empty = true},
+        {"--seed", NULL, "N", "default: drawn, and printed", .signed_number = &seed,
+         .given = &run.seed_given},
         {"--enable-all-passes", NULL, NULL, "by default each run draws about half",
          .flag = &run.all_passes},
         {"--repeated-pass-strategy", NULL, SM_STRATEGIES, "how the next pass is chosen (looped)",
@@ -193,7 +191,7 @@ static bool run_program(sm_invocation *call)
         {"--shrink", NULL, "SEQ", "drop entries while TEST, given the variant's path, exits 0",
          .text = &run.shrink},
         {"--shrinker-step-limit", NULL, "N", "the most tests to run (250)",
-         .number = &run.step_limit, .most = UINT32_MAX},
+         .signed_number = &step_limit},
         {"--shrinker-temp-file-prefix", NULL, "P", "candidates are P0000.spv and so on (temp_)",
          .text = &run.prefix, .may_be_empty = true},
         {"--force-render-red", NULL, NULL, "make a fragment shader put out red, and keep its code",
@@ -203,6 +201,11 @@ static bool run_program(sm_invocation *call)
     call->warnings = (sm_warnings){print_warning, NULL};
     if (!sm_parse_options(call, options))
         return false;
+    /* Scripts rely on these: a signed seed from Java, -1 for no limit, a variable left empty. */
+    run.seed = (uint32_t)seed;
+    run.step_limit = (uint32_t)step_limit;
+    if (run.donors && !*run.donors)
+        run.donors = NULL;
     const char *objection = why_not_mode(call, &run), *input = call->operands.items[0];
     if (objection)
         return sm_fail_usage(&call->error, "%s", objection);
