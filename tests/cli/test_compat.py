@@ -37,7 +37,8 @@ class SpirvFuzz(CommandTest):
             self.assertEqual(self.read(f"again.{extension}"), self.read(f"out.{extension}"))
         self.run_command("replay", "in.spv", "out.transformations_json", "-o", "ours.spv")
         self.assertEqual(self.read("ours.spv"), self.read("out.spv"))
-        self.run_command("shrink", "in.spv", "out.transformations_json", "-o", "s.spv", "--", "true")
+        shrink = ["shrink", "in.spv", "out.transformations_json", "-o", "s.spv"]
+        self.run_command(*shrink, "--", "true")
         self.assertEqual(self.read("s.spv"), self.read("in.spv"))
 
     def test_each_flag_of_fuzzing_has_its_effect(self):
@@ -144,7 +145,8 @@ class SpirvFuzz(CommandTest):
         self.assertLess(*(len(self.kinds_in(f"{s}.transformations")) for s in ("small", "out")))
 
     def test_rendering_red(self):
-        for name in ("folded_quilt", "folded_quilt.ssa", "lit_spheres_discard", "stencil_terminate"):
+        names = ("folded_quilt", "folded_quilt.ssa", "lit_spheres_discard", "stencil_terminate")
+        for name in names:
             shutil.copy(ROOT / "shaders" / f"{name}.spv", self.folder / "in.spv")
             for facts in (True, False):
                 with self.subTest(name=name, facts=facts):

@@ -114,6 +114,7 @@ class Donors(CommandTest):
     def test_threads_share_them(self):
         for jobs in (1, 4):
             arguments = ["--count", 12, "--seed", 0, "--all-kinds", "-j", jobs]
-            self.run_command("fuzz", "in.spv", "--out-dir", jobs, "--donors", "my donors", *arguments)
+            arguments = ["--out-dir", jobs, "--donors", "my donors", *arguments]
+            self.run_command("fuzz", "in.spv", *arguments)
         for seed in range(12):
             self.assertEqual(self.read(f"1/{seed}.spv"), self.read(f"4/{seed}.spv"))
