@@ -1,5 +1,7 @@
 #include "morph/hazards.h"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 #include "analysis/values.h"
 #include "ir/constants.h"
 #include "ir/decorations.h"
@@ -89,6 +91,45 @@ bool sm_may_trap(sm_state *s, const sm_inst *inst)
         return sm_has_decoration(m, inst->id, SpvDecorationNoSignedWrap) ||
                sm_has_decoration(m, inst->id, SpvDecorationNoUnsignedWrap);
     }
+}
+
+static bool is_total_ext_inst(uint32_t number)
+{
+    switch (number) {
+    case GLSLstd450Atan:
+    case GLSLstd450Sinh:
+    case GLSLstd450Cosh:
+    case GLSLstd450Tanh:
+    case GLSLstd450Asinh:
+    case GLSLstd450Exp:
+    case GLSLstd450Exp2:
+    case GLSLstd450Determinant:
+    case GLSLstd450ModfStruct:
+    case GLSLstd450FMix:
+    case GLSLstd450Step:
+    case GLSLstd450Fma:
+    case GLSLstd450Length:
+    case GLSLstd450Distance:
+    case GLSLstd450Cross:
+    case GLSLstd450FaceForward:
+    case GLSLstd450Reflect:
+        return true;
+    default:
+        return (number >= GLSLstd450Round && number <= GLSLstd450Tan) ||
+               (number >= GLSLstd450FMin && number <= GLSLstd450SMax) ||
+               (number >= GLSLstd450UnpackSnorm2x16 && number <= GLSLstd450UnpackUnorm4x8) ||
+               (number >= GLSLstd450FindILsb && number <= GLSLstd450FindUMsb);
+    }
+}
+
+bool sm_is_partial(const sm_module *m, const sm_inst *inst)
+{
+    for (uint32_t i = 2; inst->op == SpvOpVectorShuffle && i < inst->arg_count; i++)
+        if (sm_arg(m, inst, i) == UINT32_MAX)
+            return true;
+    /* In Vulkan a negative operand leaves an integer remainder undefined. */
+    return inst->op == SpvOpUndef || (inst->op >= SpvOpSRem && inst->op <= SpvOpFMod) ||
+           (inst->op == SpvOpExtInst && !is_total_ext_inst(sm_arg(m, inst, 1)));
 }
 
 const char *sm_why_not_phi_of(sm_module *m, sm_id type)

@@ -9,6 +9,9 @@
  * nor with new operands. */
 bool sm_may_trap(sm_state *s, const sm_inst *inst);
 
+/* Whether the instruction's result is undefined for some operands that it does not trap on. */
+bool sm_is_partial(const sm_module *m, const sm_inst *inst);
+
 /* Why a new phi cannot have this type, or NULL. */
 const char *sm_why_not_phi_of(sm_module *m, sm_id type);
 

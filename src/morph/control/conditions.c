@@ -50,11 +50,8 @@ static bool is_integer_or_bool(const sm_module *m, sm_id value)
 static bool keeps_defined(sm_state *s, const sm_inst *inst)
 {
     const sm_module *m = &s->module;
-    bool computes = sm_is_pure_op(inst->op) && inst->op != SpvOpUndef &&
-                    inst->op != SpvOpVectorShuffle && !sm_may_trap(s, inst);
-    /* A negative operand leaves the remainder undefined in Vulkan. */
-    return (computes || inst->op == SpvOpPhi) && inst->op != SpvOpSRem && inst->op != SpvOpSMod &&
-           !sm_needs_its_decorations(m, inst->id);
+    bool computes = sm_is_pure_op(inst->op) && !sm_is_partial(m, inst) && !sm_may_trap(s, inst);
+    return (computes || inst->op == SpvOpPhi) && !sm_needs_its_decorations(m, inst->id);
 }
 
 /* A cycle of phis, such as a loop's counter, is defined if all that enters it is. Past a phi a

@@ -14,9 +14,6 @@ const char *sm_make_livesafe(sm_state *s, const sm_inst *function, const Sm__Add
 const char *sm_why_not_harmless(sm_state *s, const sm_inst *function, const Sm__AddFunction *how,
                                 const sm_module *before);
 
-/* Whether the instruction's result is undefined for some operands that it does not trap on. */
-bool sm_is_partial(const sm_module *m, const sm_inst *inst);
-
 /* An initialised variable that does not matter, and that nothing uses yet. */
 bool sm_can_set_aside(const sm_state *s, sm_id variable);
 

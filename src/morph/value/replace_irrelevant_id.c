@@ -50,7 +50,7 @@ static const char *why_not_any_value(sm_state *s, const sm_inst *user)
                    ? NULL
                    : "the branch was not made to take any condition";
     default:
-        return sm_is_pure_op(user->op) && !sm_may_trap(s, user)
+        return sm_is_pure_op(user->op) && !sm_may_trap(s, user) && !sm_is_partial(&s->module, user)
                    ? NULL
                    : "the instruction is not defined for all operands";
     }
