@@ -18,16 +18,22 @@ sm_inst *sm_pick_region_entry(sm_proposer *p)
     return block && sm_is_reachable(p->module, block) ? sm_supply_body_block(p, block) : NULL;
 }
 
-/* Follows straight-line code, and steps over whole constructs. */
+sm_inst *sm_step_past(sm_module *m, const sm_inst *block)
+{
+    const sm_inst *merge = sm_merge_of(m, block);
+    sm_inst *next = merge ? sm_merge_block(m, merge) : sm_sole_successor(m, block);
+    bool stays = next && next != block && sm_dominates(m, block, next) &&
+                 !sm_is_continue_target(m, next) && (merge || !sm_is_merge_block(m, next));
+    return stays ? next : NULL;
+}
+
 sm_inst *sm_pick_region_exit(sm_proposer *p, sm_inst *entry)
 {
     sm_module *m = p->module;
     sm_inst *last = entry;
     for (uint32_t steps = sm_below(p, 4); steps || sm_loop_merge_of(m, last); steps -= steps > 0) {
-        const sm_inst *merge = sm_merge_of(m, last);
-        sm_inst *next = merge ? sm_merge_block(m, merge) : sm_sole_successor(m, last);
-        if (!next || next == last || !sm_dominates(m, last, next) ||
-            sm_is_continue_target(m, next) || (!merge && sm_is_merge_block(m, next)))
+        sm_inst *next = sm_step_past(m, last);
+        if (!next)
             break;
         last = next;
     }

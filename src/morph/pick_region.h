@@ -7,6 +7,10 @@
 /* A reachable block that sm_supply_body_block has given, or NULL. */
 sm_inst *sm_pick_region_entry(sm_proposer *p);
 
+/* Follows straight-line code, or steps over a whole construct. NULL where that would leave the
+ * block's own construct. */
+sm_inst *sm_step_past(sm_module *m, const sm_inst *block);
+
 /* The entry itself, or a block a few steps on. It may be a merge block or a selection's header. */
 sm_inst *sm_pick_region_exit(sm_proposer *p, sm_inst *entry);
 

@@ -4,6 +4,7 @@
 #include "facts/marks.h"
 #include "morph/define.h"
 #include "morph/hazards.h"
+#include "morph/pick_region.h"
 
 typedef Sm__WrapRegionInSelection entry;
 
@@ -95,21 +96,6 @@ static void apply(sm_state *s, const entry *t)
         sm_mark_use(m, sm_terminator(m, first), 0);
 }
 
-/* Follows straight-line code, and steps over whole constructs. It may end where it started. */
-static sm_inst *walk_on(sm_proposer *p, sm_inst *block)
-{
-    sm_module *m = p->module;
-    for (uint32_t steps = sm_between(p, 1, 4); steps; steps--) {
-        const sm_inst *merge = sm_merge_of(m, block);
-        sm_inst *next = merge ? sm_merge_block(m, merge) : sm_sole_successor(m, block);
-        if (!next || !sm_dominates(m, block, next) || sm_is_continue_target(m, next) ||
-            (!merge && sm_is_merge_block(m, next)))
-            break;
-        block = next;
-    }
-    return block;
-}
-
 static void propose(sm_proposer *p)
 {
     sm_module *m = p->module;
@@ -117,7 +103,9 @@ static void propose(sm_proposer *p)
     if (!first || sm_loop_merge_of(m, first) || !sm_is_reachable(m, first) ||
         sm_forbids_equal_targets(m))
         return;
-    sm_inst *last = walk_on(p, first);
+    sm_inst *last = first, *next;
+    for (uint32_t steps = sm_between(p, 1, 4); steps && (next = sm_step_past(m, last)); steps--)
+        last = next;
     if (last == first || !sm_post_dominates(m, last, first))
         return;
     if (sm_is_merge_block(m, last) && !(last = sm_supply_split(p, sm_body_start(m, last))))

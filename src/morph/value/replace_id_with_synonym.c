@@ -10,7 +10,7 @@ typedef Sm__ReplaceIdWithSynonym entry;
 
 static bool is_atomic_scope(const sm_module *m, sm_use use)
 {
-    return use.user->op >= SpvOpAtomicLoad && use.user->op <= SpvOpAtomicXor &&
+    return sm_is_atomic_op(use.user->op) &&
            sm_arg_role(m, use.user, use.index) == SM_ROLE_CONSTANT_ID;
 }
 
