@@ -145,9 +145,10 @@ class Case:
         ]
 
         _, before = self.replay(spvmorph, folder, [])
-        log, after = self.replay(spvmorph, folder, entries, "--sound", "--audit", "--verbose")
+        skipping = [] if self.sections["sequence"][0] == "regardless" else ["--sound"]
+        log, after = self.replay(spvmorph, folder, entries, *skipping, "--audit", "--verbose")
         for number, step in enumerate(steps, 1):
-            told = re.search(rf"entry {number} \(\w+\) is skipped( as unsound)?: (.*)", log)
+            told = re.search(rf"entry {number} \(\w+\) is (?:skipped|(.*?unsound)): (.*)", log)
             mark = told and ("?" if told.group(1) else "!")
             assert mark == step.group(2) and (
                 not told or step.group(3) in told.group(2)
