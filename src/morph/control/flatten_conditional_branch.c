@@ -180,4 +180,4 @@ SM_DEFINE_KIND(flatten_conditional_branch,
                .list_inner_fresh_ids = list_inner_fresh_ids,
                .next = {SM_KIND_replace_boolean_constant_with_constant_binary,
                         SM_KIND_replace_irrelevant_id, SM_KIND_outline_function,
-                        SM_KIND_merge_blocks, SM_KIND_replace_irrelevant_id});
+                        SM_KIND_merge_blocks});

@@ -335,7 +335,9 @@ static bool add_function(body *b, const sm_inst *function)
         needed(b, sm_supply_pointer_type(p, SpvStorageClassFunction,
                                          sm_type_of(p->module, unsigned_constant(b, 0))));
         unsigned_constant(b, 1);
-        t.loop_limit_constant_id = unsigned_constant(b, sm_between(p, 0, MOST_ITERATIONS));
+        /* The limits of callers and callees multiply. */
+        t.loop_limit_constant_id =
+            unsigned_constant(b, sm_between(p, 0, (uint32_t)MOST_ITERATIONS >> b->depth));
     }
     if (t.is_livesafe) {
         t.loop_limiter_variable_id = sm_fresh(p);

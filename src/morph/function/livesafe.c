@@ -28,7 +28,8 @@ static const char *why_not_limit(sm_module *m, const sm_inst *header, limited_lo
 {
     const sm_inst *branch = sm_terminator(m, loop.back_edge);
     const Sm__LoopLimiterInfo *ids = loop.ids;
-    if (!sm_dominates(m, header, loop.merge_block) || branch->op == SpvOpSwitch)
+    if (!loop.merge_block || !sm_dominates(m, header, loop.merge_block) ||
+        branch->op == SpvOpSwitch)
         return "a loop cannot be left from its back edge";
     if (!ids || !ids->load_id || !ids->increment_id || !ids->compare_id ||
         (branch->op != SpvOpBranch && !ids->logical_op_id))
