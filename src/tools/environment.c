@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <string.h>
 
+/* The header of SPIRV-Tools 2023.1 defines this, with external linkage in C, in every file. */
+#define kDefaultMaxIdBound sm_second_default_max_id_bound
 #include "tools/diagnostic.h"
 
 static const struct {
