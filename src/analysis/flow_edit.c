@@ -144,7 +144,7 @@ void sm_add_preheader(sm_module *m, sm_inst *header, sm_id label, const sm_id *p
 
     const sm_inst *preheader = add_passage(m, sm_before(header), label, header);
     sm_for_phis(phi, m, header) {
-        if (phi->arg_count > 4)
+        if (phi->arg_count > 4 && back_edge)
             part_phi(m, phi, preheader, back_edge, *phi_ids++);
         else
             sm_set_arg(m, phi, back_edge && sm_arg(m, phi, 1) == back_edge->id ? 3 : 1, label);
