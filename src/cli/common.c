@@ -76,7 +76,7 @@ const atomic_bool *sm_prepare_for_children(void)
 uint32_t sm_affordable_jobs(uint64_t wanted, sm_id bound)
 {
     enum {
-        JOBS_AT_THE_LARGEST_BOUND = 8
+        JOBS_AT_THE_LARGEST_BOUND = 3
     };
     return (uint32_t)SM_MIN(wanted, JOBS_AT_THE_LARGEST_BOUND * SM_MAX_BOUND / SM_MAX(bound, 1));
 }
