@@ -47,12 +47,13 @@ target_include_directories(spvmorph_core PUBLIC src)
 target_include_directories(spvmorph_core SYSTEM PUBLIC ${generated} ${SPIRV_HEADERS_INCLUDE_DIR})
 target_link_libraries(spvmorph_core PUBLIC PkgConfig::PROTOBUF_C PRIVATE PkgConfig::JANSSON)
 
-sources_in(host_sources process tools shader reduce hunt)
+sources_in(host_sources process tools run shader reduce hunt)
 add_library(spvmorph_host STATIC ${host_sources} ${generated}/shaders.c)
 target_include_directories(spvmorph_host SYSTEM PRIVATE ${SPIRV_TOOLS_INCLUDE_DIR})
 target_link_libraries(spvmorph_host
-    PUBLIC spvmorph_core Threads::Threads
-    PRIVATE ${SPIRV_TOOLS_LIBRARY} PkgConfig::JANSSON PkgConfig::SQLITE)
+    PUBLIC spvmorph_core Threads::Threads m
+    PRIVATE ${SPIRV_TOOLS_LIBRARY} PkgConfig::JANSSON PkgConfig::PNG PkgConfig::SQLITE
+        ${CMAKE_DL_LIBS})
 
 sources_in(cli_sources cli)
 list(FILTER cli_sources EXCLUDE REGEX "/cli/(main\\.c|compat/[^/]*)$")

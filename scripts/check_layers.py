@@ -19,6 +19,7 @@ LAYERS = [
     "sequence",
     "morph",
     "engine",
+    "run",
     "shader",
     "reduce",
     "hunt",

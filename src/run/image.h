@@ -1,0 +1,41 @@
+/* The formats and shapes of images. Texels are packed, x fastest, then y, then z or layer. */
+#ifndef SM_RUN_IMAGE_H
+#define SM_RUN_IMAGE_H
+
+#include "ir/grammar.h"
+
+typedef enum {
+    SM_UNSIGNED,
+    SM_SIGNED,
+    SM_FLOAT,
+    SM_BOOLEAN,
+    SM_UNORM,
+    SM_SNORM,
+} sm_encoding;
+
+typedef struct {
+    uint8_t encoding; /* an sm_encoding */
+    uint8_t width;    /* in bits */
+} sm_scalar;
+
+typedef struct {
+    const char *name; /* as GLSL spells it: "rgba8" */
+    sm_scalar channel;
+    uint8_t channels;
+} sm_texel_format;
+
+/* NULL for Unknown, and for the formats whose channels differ in width. */
+const sm_texel_format *sm_texel_format_of(SpvImageFormat format);
+
+/* One mip level. Every sample of a texel starts with the same value, which is stored once. */
+typedef struct {
+    SpvImageFormat format; /* Unknown: not an image */
+    uint32_t width, height;
+    uint32_t layers; /* or the depth; six for each cube */
+} sm_image_shape;
+
+enum {
+    SM_SAMPLE_COUNT = 4 /* of a multisampled image */
+};
+
+#endif

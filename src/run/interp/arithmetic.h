@@ -1,0 +1,16 @@
+/* The instructions that compute a value from values alone. */
+#ifndef SM_RUN_INTERP_ARITHMETIC_H
+#define SM_RUN_INTERP_ARITHMETIC_H
+
+#include "run/interp/op.h"
+
+/* Each sets `run`, and perhaps `detail`, in an op that has all else. False if the instruction is
+ * not one of theirs. They leave out copies, composites, OpSelect, and Modf and Frexp with a
+ * pointer. */
+bool sm_choose_arithmetic(sm_op *op, uint32_t opcode);
+bool sm_choose_glsl(sm_op *op, uint32_t instruction);
+
+/* Each copies its operand, as RelaxedPrecision may leave it. */
+sm_handler sm_relax_float, sm_relax_signed, sm_relax_unsigned;
+
+#endif

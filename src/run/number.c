@@ -1,0 +1,57 @@
+#include "run/number.h"
+
+#include <math.h>
+
+enum {
+    HALF_SIGN = 0x8000,
+    HALF_INFINITY = 0x7c00,
+    HALF_NAN = 0x7e00,
+};
+
+double sm_half_value(uint64_t bits)
+{
+    int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
+    double magnitude = exponent == 31 ? (fraction ? NAN : INFINITY)
+                       : exponent     ? ldexp(1024 + fraction, exponent - 25)
+                                      : ldexp(fraction, -24);
+    return bits & HALF_SIGN ? -magnitude : magnitude;
+}
+
+uint64_t sm_half_bits(double value)
+{
+    uint64_t sign = signbit(value) ? HALF_SIGN : 0;
+    double magnitude = fabs(value);
+    if (!(magnitude < 65520))
+        return sign | (isnan(value) ? HALF_NAN : HALF_INFINITY);
+    int exponent = magnitude < 0x1p-14 ? -14 : ilogb(magnitude);
+    /* The leading bit of a normal number, and a carry out of the fraction, add to the exponent. */
+    uint64_t fraction = (uint64_t)nearbyint(ldexp(magnitude, 10 - exponent));
+    return sign | (((uint64_t)(exponent + 14) << 10) + fraction);
+}
+
+static bool is_signed(sm_scalar scalar)
+{
+    return scalar.encoding == SM_SIGNED || scalar.encoding == SM_SNORM;
+}
+
+double sm_number_value(uint64_t bits, sm_scalar scalar)
+{
+    if (scalar.encoding == SM_FLOAT)
+        return sm_float_value(bits, scalar.width);
+    return is_signed(scalar) ? (double)sm_sign_extended(bits, scalar.width) : (double)bits;
+}
+
+uint64_t sm_number_bits(double value, sm_scalar scalar)
+{
+    if (scalar.encoding == SM_FLOAT)
+        return sm_float_bits(value, scalar.width);
+    uint64_t largest = sm_truncated(UINT64_MAX, scalar.width) >> is_signed(scalar);
+    double limit = ldexp(1, scalar.width - is_signed(scalar));
+    if (value >= limit)
+        return largest;
+    if (value >= 0)
+        return (uint64_t)value;
+    if (!is_signed(scalar) || isnan(value))
+        return 0;
+    return sm_truncated((uint64_t)(int64_t)fmax(value, -limit), scalar.width);
+}
