@@ -26,6 +26,12 @@ typedef struct {
 
 /* NULL for Unknown, and for the formats whose channels differ in width. */
 const sm_texel_format *sm_texel_format_of(SpvImageFormat format);
+/* Unknown if there is none. */
+SpvImageFormat sm_image_format_named(const char *name);
+/* Four channels of 32 bits, of the scalar's class. */
+SpvImageFormat sm_wide_format_for(sm_scalar scalar);
+/* In bytes. */
+uint32_t sm_texel_size(SpvImageFormat format);
 
 /* One mip level. Every sample of a texel starts with the same value, which is stored once. */
 typedef struct {
@@ -33,6 +39,11 @@ typedef struct {
     uint32_t width, height;
     uint32_t layers; /* or the depth; six for each cube */
 } sm_image_shape;
+
+static inline uint64_t sm_image_size(sm_image_shape image)
+{
+    return (uint64_t)image.width * image.height * image.layers * sm_texel_size(image.format);
+}
 
 enum {
     SM_SAMPLE_COUNT = 4 /* of a multisampled image */

@@ -9,6 +9,7 @@ typedef struct {
     uint32_t set, binding, element;
     sm_image_shape image; /* a texel buffer is one row */
     sm_bytes bytes;
+    bool blank; /* only its size and shape are given; sm_prepare_launch generates the rest */
 } sm_bound;
 
 enum {
@@ -17,6 +18,7 @@ enum {
     SM_MAX_INVOCATIONS = 1 << 20, /* of a dispatch */
     SM_MAX_IMAGE_SIDE = 1024,
     SM_MAX_BOUND_MIB = 16, /* all buffers and images together */
+    SM_MAX_ATTACHMENTS = 8,
 };
 
 /* One component of a stage input, as a number that each executor converts to the port's type.
@@ -45,6 +47,14 @@ const sm_bound *sm_find_bound(const sm_inputs *inputs, uint32_t set, uint32_t bi
                               uint32_t element);
 const sm_stage_input *sm_find_stage_input(const sm_inputs *inputs, const sm_port *port);
 
+/* The one that is there, or else a new and empty one. Good until the next is added. */
+sm_bound *sm_claim_bound(sm_inputs *inputs, uint32_t set, uint32_t binding, uint32_t element);
+/* "binding 0:1", "binding 0:1:2" or "push constants". */
+typedef struct {
+    char text[48];
+} sm_binding_name;
+sm_binding_name sm_name_binding(uint32_t set, uint32_t binding, uint32_t element);
+
 void sm_inputs_copy(sm_inputs *to, const sm_inputs *from);
 void sm_inputs_free(sm_inputs *inputs);
 
@@ -59,5 +69,9 @@ typedef struct {
  * have fits it and the limits. A zeroed launch may be prepared; free its interface after. */
 bool sm_prepare_launch(sm_launch *launch, sm_module *m, const char *entry_point, sm_inputs *inputs,
                        sm_error *error);
+
+/* The first half of that, and enough to create a pipeline: it supplies no buffer or image. */
+bool sm_prepare_pipeline(sm_launch *launch, sm_module *m, const char *entry_point,
+                         sm_inputs *inputs, sm_error *error);
 
 #endif

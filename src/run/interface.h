@@ -33,10 +33,29 @@ typedef struct {
     bool is_array;
     bool writable; /* by its declaration */
     bool used;     /* some function that the entry point reaches mentions it */
+    bool compared; /* an image that is declared, or used, for depth comparison */
 } sm_resource;
 
+static inline bool sm_holds_block(const sm_resource *resource)
+{
+    return resource->kind <= SM_PUSH_CONSTANTS;
+}
+
+static inline bool sm_holds_texels(const sm_resource *resource)
+{
+    return resource->kind >= SM_SAMPLED_IMAGE && resource->kind <= SM_INPUT_ATTACHMENT;
+}
+
+static inline bool sm_share_binding(const sm_resource *a, const sm_resource *b)
+{
+    return a->set == b->set && a->binding == b->binding;
+}
+
 enum {
-    SM_RUNTIME_DESCRIPTORS = 8
+    SM_RUNTIME_DESCRIPTORS = 8,
+
+    SM_MAX_DESCRIPTORS = 4096, /* of all resources together */
+    SM_MAX_PORTS = 4096,       /* of inputs, and of outputs */
 };
 
 /* One scalar of an Input or Output variable. */
@@ -57,14 +76,20 @@ typedef struct {
 
 typedef SM_VECTOR(sm_specialization) sm_specializations;
 
+typedef SM_VECTOR(sm_port) sm_ports;
+
 /* A zeroed one may be filled or freed. */
 typedef struct {
     const sm_inst *entry_point;
     SpvExecutionModel stage;
     const char *name;
     uint32_t local_size[3];
-    SM_VECTOR(sm_resource) resources;   /* all that are declared, by set and binding */
-    SM_VECTOR(sm_port) inputs, outputs; /* those that the entry point lists, by variable */
+    /* All that are declared, by set and binding and then the used first; but not an unused one
+     * whose binding another takes for something else. */
+    SM_VECTOR(sm_resource) resources;
+    /* Those that a vertex or fragment entry point lists, by variable. The second source of a blend
+     * (Index 1) reaches no attachment, and is left out. */
+    sm_ports inputs, outputs;
 } sm_interface;
 
 /* `entry_point` is a name, or NULL for the first. It takes any stage. */
@@ -72,9 +97,17 @@ bool sm_reflect(sm_interface *interface, sm_module *m, const char *entry_point,
                 const sm_specializations *specializations, sm_error *error);
 void sm_interface_free(sm_interface *interface);
 
+/* For interface.c. */
+bool sm_list_ports(sm_interface *interface, const sm_module *m,
+                   const sm_specializations *specializations, sm_error *error);
+
 /* The value of a scalar integer or Boolean constant once it is specialized, zero-extended. */
 bool sm_specialized_value(const sm_module *m, const sm_specializations *specializations,
                           sm_id constant, uint64_t *bits);
+
+/* The length of an OpTypeArray, saturating. */
+bool sm_specialized_length(const sm_module *m, const sm_specializations *specializations,
+                           const sm_inst *array, uint32_t *length, sm_error *error);
 
 /* Of a scalar type, or of the components of a vector or matrix. The width of anything else is 0. */
 sm_scalar sm_scalar_of(const sm_module *m, sm_id type);

@@ -51,6 +51,9 @@ typedef SM_VECTOR(sm_part) sm_result;
 void sm_start_result(sm_result *result, const sm_launch *launch);
 void sm_result_free(sm_result *result);
 
+/* Below, equal to or above 0 as `a` comes before, in the place of or after `b` in a result. */
+int sm_order_parts(const sm_part *a, const sm_part *b);
+
 /* NULL if there is none. */
 sm_part *sm_part_for_resource(const sm_result *result, const sm_resource *resource,
                               uint32_t element);
