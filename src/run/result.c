@@ -68,6 +68,14 @@ static void add_resource(sm_result *result, const sm_launch *launch, const sm_re
     }
 }
 
+void sm_clear_part(sm_part *part, size_t size)
+{
+    part->bytes.count = 0;
+    sm_vector_append(&part->bytes, NULL, size);
+    for (size_t at = 0; part->kind == SM_PART_DEPTH && at < size; at += part->stride)
+        sm_write_bits(part->bytes.items + at, 32, sm_float_bits(1, 32));
+}
+
 static void add_attachment(sm_result *result, const sm_inputs *inputs, const sm_port *port)
 {
     sm_part part = {SM_PART_COLOUR, .location = port->location,
@@ -82,9 +90,7 @@ static void add_attachment(sm_result *result, const sm_inputs *inputs, const sm_
         part.image.format = sm_wide_format_for(port->scalar);
     }
     part.stride = sm_texel_size(part.image.format);
-    sm_vector_append(&part.bytes, NULL, sm_image_size(part.image));
-    for (uint32_t at = 0; part.kind == SM_PART_DEPTH && at < part.bytes.count; at += part.stride)
-        sm_write_bits(part.bytes.items + at, 32, sm_float_bits(1, 32));
+    sm_clear_part(&part, sm_image_size(part.image));
     sm_vector_push(result, part);
 }
 
@@ -97,7 +103,7 @@ static void add_vertex_output(sm_result *result, const sm_ports *outputs, const 
             if (outputs->items[i].built_in == port->built_in)
                 part.stride = SM_MAX(part.stride, 4 * (outputs->items[i].component + 1));
     }
-    sm_vector_append(&part.bytes, NULL, (size_t)part.stride * SM_VERTEX_COUNT);
+    sm_clear_part(&part, (size_t)part.stride * SM_VERTEX_COUNT);
     sm_vector_push(result, part);
 }
 

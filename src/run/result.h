@@ -50,6 +50,8 @@ typedef SM_VECTOR(sm_part) sm_result;
 /* Makes the parts that the launch has, each as it is before the shader runs. */
 void sm_start_result(sm_result *result, const sm_launch *launch);
 void sm_result_free(sm_result *result);
+/* Gives an attachment or a vertex output the `size` bytes that it starts with. */
+void sm_clear_part(sm_part *part, size_t size);
 
 /* Below, equal to or above 0 as `a` comes before, in the place of or after `b` in a result. */
 int sm_order_parts(const sm_part *a, const sm_part *b);
