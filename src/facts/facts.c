@@ -35,7 +35,7 @@ sm_trust sm_irrelevance(const sm_facts *facts, const sm_module *m, sm_id id)
     sm_trust claimed = sm_claim_on(facts, SM_IRRELEVANT, id);
     const sm_inst *definition = sm_def(m, id);
     sm_trust dead =
-        definition && definition->type ? sm_deadness_at(facts, m, definition) : SM_UNKNOWN;
+        definition && definition->type ? sm_deadness_at(facts, m, definition) : SM_UNCLAIMED;
     return dead > claimed && !sm_is_pointer(m, id) ? dead : claimed;
 }
 
@@ -57,11 +57,11 @@ static bool claim_fits(const sm_facts *facts, const sm_module *m, sm_claim claim
 
 bool sm_add_claim(sm_facts *facts, const sm_module *m, sm_claim claim, sm_id id, sm_trust trust)
 {
-    if (trust == SM_UNKNOWN || !claim_fits(facts, m, claim, id))
+    if (trust == SM_UNCLAIMED || !claim_fits(facts, m, claim, id))
         return false;
     sm_vector_cover(&facts->claims, id);
     uint8_t *stored = &facts->claims.items[id].trust[claim];
-    if (*stored == SM_UNKNOWN)
+    if (*stored == SM_UNCLAIMED)
         sm_vector_push(&facts->claimed[claim], id);
     *stored = (uint8_t)SM_MAX(*stored, facts->distrust_new_facts ? SM_UNTRUSTED : trust);
     return true;
@@ -127,7 +127,7 @@ static bool share_class(const sm_synonyms *synonyms, sm_data a, sm_data b)
 sm_trust sm_synonymy(const sm_facts *facts, sm_data a, sm_data b)
 {
     if (!share_class(&facts->synonyms, a, b))
-        return SM_UNKNOWN;
+        return SM_UNCLAIMED;
     return sm_trust_if(!facts->has_untrusted_synonyms ||
                        share_class(&facts->trusted_synonyms, a, b));
 }
@@ -147,7 +147,7 @@ sm_id sm_find_constant(const sm_facts *facts, const sm_module *m, uint32_t op, s
     const sm_declaration wanted = {op, type, operands};
     const sm_inst *first = NULL;
     sm_for_declarations(constant, m, &wanted)
-        if ((sm_claim_on(facts, SM_IRRELEVANT, constant->id) != SM_UNKNOWN) == irrelevant &&
+        if ((sm_claim_on(facts, SM_IRRELEVANT, constant->id) != SM_UNCLAIMED) == irrelevant &&
             (!first || constant->order < first->order))
             first = constant;
     return first ? first->id : 0;

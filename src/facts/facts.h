@@ -9,7 +9,7 @@
 #include "facts/uniforms.h"
 
 typedef enum {
-    SM_UNKNOWN,
+    SM_UNCLAIMED,
     SM_UNTRUSTED,
     SM_TRUSTED,
 } sm_trust;
@@ -50,7 +50,7 @@ static inline sm_trust sm_trust_if(bool condition)
 
 static inline sm_trust sm_claim_on(const sm_facts *facts, sm_claim claim, sm_id id)
 {
-    return id < facts->claims.count ? (sm_trust)facts->claims.items[id].trust[claim] : SM_UNKNOWN;
+    return id < facts->claims.count ? (sm_trust)facts->claims.items[id].trust[claim] : SM_UNCLAIMED;
 }
 
 /* Of the block that holds `inst`. */
@@ -68,7 +68,8 @@ bool sm_has_facts_about(const sm_facts *facts, sm_id id);
 
 /* The three functions that add give false if the fact is refused. */
 
-/* Refused for the wrong sort of id, for SM_UNKNOWN, and for irrelevance of an id with synonyms. */
+/* Refused for the wrong sort of id, for SM_UNCLAIMED, and for irrelevance of an id with synonyms.
+ */
 bool sm_add_claim(sm_facts *facts, const sm_module *m, sm_claim claim, sm_id id, sm_trust trust);
 /* Livesafe functions branch on what they read, so their memory must keep defined values. From now
  * on the variable's irrelevance is untrusted, which keeps other entries from writing there. */

@@ -17,7 +17,7 @@ static inline sm_data sm_whole(sm_id id)
     return (sm_data){id, SM_NO_OPERANDS};
 }
 
-static inline sm_data sm_part(sm_id id, const uint32_t *index)
+static inline sm_data sm_part_of(sm_id id, const uint32_t *index)
 {
     return (sm_data){id, {index, 1}};
 }

@@ -148,7 +148,7 @@ static bool holds_up(inquiry *q)
 }
 
 /* `earlier` is the finding that this one has to improve on, or NULL. */
-static bool make_finding(inquiry *q, sm_fault fault, const sm_finding *earlier)
+static bool make_finding(inquiry *q, sm_target_fault fault, const sm_finding *earlier)
 {
     sm_campaign *campaign = q->hunter->campaign;
     sm_error *error = &q->hunter->error;
@@ -177,7 +177,7 @@ bool sm_follow_up(sm_hunter *hunter, const sm_target *target, const sm_shader *s
 {
     inquiry q = {hunter, .c = {target, shader, hunter->trial.result, hunter->trial.signature,
                                .variant = variant, .variant_sequence = sequence}};
-    sm_fault fault = {target->spec, sm_trial_result_name(q.c.kind), q.c.signature.text};
+    sm_target_fault fault = {target->spec, sm_trial_result_name(q.c.kind), q.c.signature.text};
     sm_finding earlier = {0};
     bool is_first = false;
     pthread_mutex_lock(&hunter->campaign->lock);

@@ -45,7 +45,7 @@ static bool fail(const sm_store *store, sm_error *error)
 }
 
 /* NULL on failure, which the functions that step and finish a statement then report. */
-static sqlite3_stmt *prepare(sm_store *store, const char *sql, const sm_fault *fault)
+static sqlite3_stmt *prepare(sm_store *store, const char *sql, const sm_target_fault *fault)
 {
     sqlite3_stmt *statement = NULL;
     sqlite3_prepare_v2(store->database, sql, -1, &statement, NULL);
@@ -164,7 +164,7 @@ static sm_finding finding_in(sm_arena *arena, sqlite3_stmt *row)
     };
 }
 
-bool sm_store_sight(sm_store *store, sm_fault fault, sm_arena *arena, bool *is_first,
+bool sm_store_sight(sm_store *store, sm_target_fault fault, sm_arena *arena, bool *is_first,
                     sm_finding *earlier, sm_error *error)
 {
     static const char count[] =
@@ -197,7 +197,7 @@ bool sm_store_complete(sm_store *store, const sm_finding *finding, sm_error *err
     return run(store, statement, NULL, error);
 }
 
-bool sm_store_retract(sm_store *store, sm_fault fault, sm_error *error)
+bool sm_store_retract(sm_store *store, sm_target_fault fault, sm_error *error)
 {
     return run(store,
                prepare(store, "UPDATE findings SET followed_up = 0 WHERE " THIS_FAULT, &fault),

@@ -20,10 +20,10 @@ void sm_store_close(sm_store *store);
 /* What tells one finding from another. */
 typedef struct {
     const char *target, *kind, *signature;
-} sm_fault;
+} sm_target_fault;
 
 typedef struct {
-    sm_fault fault;
+    sm_target_fault fault;
     uint64_t count;
     const char *dir;  /* relative to the campaign's folder */
     uint32_t entries; /* left after shrinking */
@@ -33,12 +33,12 @@ typedef struct {
 
 /* Counts a sighting, and says whether it is this hunt's first. If so, `earlier` is what an earlier
  * hunt made of the fault, and has no `dir` if none did. */
-bool sm_store_sight(sm_store *store, sm_fault fault, sm_arena *arena, bool *is_first,
+bool sm_store_sight(sm_store *store, sm_target_fault fault, sm_arena *arena, bool *is_first,
                     sm_finding *earlier, sm_error *error);
 /* A finding is listed from this call on. */
 bool sm_store_complete(sm_store *store, const sm_finding *finding, sm_error *error);
 /* For a first sighting that did not hold up: the next will count as the first. */
-bool sm_store_retract(sm_store *store, sm_fault fault, sm_error *error);
+bool sm_store_retract(sm_store *store, sm_target_fault fault, sm_error *error);
 
 bool sm_store_add_variants(sm_store *store, uint64_t count, sm_error *error);
 

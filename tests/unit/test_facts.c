@@ -78,13 +78,13 @@ TEST(conversions_become_synonyms_when_their_operands_do_and_no_more_trusted)
     equate(&s, FLOAT_A, SpvOpConvertSToF, X, 0);
     equate(&s, FLOAT_B, SpvOpConvertSToF, Y, 0);
     equate(&s, FLOAT_C, SpvOpConvertUToF, Y, 0);
-    assert_int_equal(synonymy(&s, FLOAT_A, FLOAT_B), SM_UNKNOWN);
+    assert_int_equal(synonymy(&s, FLOAT_A, FLOAT_B), SM_UNCLAIMED);
     relate(&s, X, Y, SM_UNTRUSTED);
     assert_int_equal(synonymy(&s, FLOAT_A, FLOAT_B), SM_UNTRUSTED);
     relate(&s, X, P, SM_TRUSTED);
     relate(&s, P, Y, SM_TRUSTED);
     assert_int_equal(synonymy(&s, FLOAT_A, FLOAT_B), SM_TRUSTED);
-    assert_int_equal(synonymy(&s, FLOAT_A, FLOAT_C), SM_UNKNOWN);
+    assert_int_equal(synonymy(&s, FLOAT_A, FLOAT_C), SM_UNCLAIMED);
     sm_shader_free(&s);
 }
 
@@ -93,9 +93,10 @@ TEST(composites_relate_ten_parts_and_the_last)
     sm_shader s = shader_from_text(sample);
     relate(&s, ARRAY_A, ARRAY_B, SM_TRUSTED);
     for (uint32_t i = 0; i < 20; i++)
-        assert_int_equal(sm_synonymy(&s.state.facts, sm_part(ARRAY_A, &i), sm_part(ARRAY_B, &i)),
-                         i < 10 || i == 19 ? SM_TRUSTED : SM_UNKNOWN);
-    assert_int_equal(synonymy(&s, X, X), SM_UNKNOWN);
+        assert_int_equal(
+            sm_synonymy(&s.state.facts, sm_part_of(ARRAY_A, &i), sm_part_of(ARRAY_B, &i)),
+            i < 10 || i == 19 ? SM_TRUSTED : SM_UNCLAIMED);
+    assert_int_equal(synonymy(&s, X, X), SM_UNCLAIMED);
     sm_shader_free(&s);
 }
 
@@ -113,7 +114,7 @@ TEST(irrelevance_and_synonymy_exclude_each_other)
 
     assert_true(sm_add_claim(facts, m, SM_DEAD, BLOCK, SM_UNTRUSTED));
     assert_int_equal(sm_irrelevance(facts, m, LOADED), SM_UNTRUSTED);
-    assert_int_equal(sm_irrelevance(facts, m, VARIABLE), SM_UNKNOWN);
+    assert_int_equal(sm_irrelevance(facts, m, VARIABLE), SM_UNCLAIMED);
     sm_shader_free(&s);
 }
 

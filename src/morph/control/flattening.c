@@ -173,7 +173,7 @@ static void unfold_arm(sm_state *s, const entry *t, const sm_map *index, const s
             wrapper w = given ? *given : borrow_wrapper(s, inst);
             wrap(s, arms, side, inst, &w, dead);
             /* spirv-fuzz passes deadness on to a block's first wrapper alone. */
-            dead = SM_UNKNOWN;
+            dead = SM_UNCLAIMED;
         }
     }
 }

@@ -42,7 +42,7 @@ static sm_verdict check(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
     const sm_inst *block = sm_block_named_by(m, t->block_id);
-    sm_trust dead = block ? sm_claim_on(&s->facts, SM_DEAD, block->id) : SM_UNKNOWN;
+    sm_trust dead = block ? sm_claim_on(&s->facts, SM_DEAD, block->id) : SM_UNCLAIMED;
     SM_NEED(dead, "the block is missing, or not known to be dead");
     SM_INAPPLICABLE_FOR(why_not_block(m, block));
     SM_NEED(suits_as_exit(m, t, block), "the function cannot be left in that way");

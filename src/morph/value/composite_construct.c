@@ -60,8 +60,8 @@ static void apply(sm_state *s, const entry *t)
         sm_id component = t->component[i];
         uint32_t lanes = is_vector ? sm_lane_count(m, sm_type_of(m, component)) : 1;
         for (uint32_t lane = 0; lane < lanes; lane++, position++)
-            sm_note_copy(s, lanes > 1 ? sm_part(component, &lane) : sm_whole(component),
-                         sm_part(t->fresh_id, &position));
+            sm_note_copy(s, lanes > 1 ? sm_part_of(component, &lane) : sm_whole(component),
+                         sm_part_of(t->fresh_id, &position));
     }
 }
 

@@ -64,8 +64,8 @@ static void apply(sm_state *s, const entry *t)
         bool from_first = t->component[i] < first_lanes;
         uint32_t lane = from_first ? t->component[i] : t->component[i] - first_lanes;
         if (t->component[i] != UNDEFINED_LANE)
-            sm_note_copy(s, sm_part(from_first ? t->vector1 : t->vector2, &lane),
-                         sm_part(t->fresh_id, &i));
+            sm_note_copy(s, sm_part_of(from_first ? t->vector1 : t->vector2, &lane),
+                         sm_part_of(t->fresh_id, &i));
     }
 }
 

@@ -23,7 +23,7 @@ static sm_id result_type(const sm_module *m, const entry *t)
 
 static sm_trust lane_holds(const sm_state *s, const entry *t, sm_id vector, sm_id scalar)
 {
-    return sm_synonymy(&s->facts, sm_part(vector, &t->scalar_position), sm_whole(scalar));
+    return sm_synonymy(&s->facts, sm_part_of(vector, &t->scalar_position), sm_whole(scalar));
 }
 
 static sm_verdict check(sm_state *s, const entry *t)
@@ -60,7 +60,7 @@ static void apply(sm_state *s, const entry *t)
     const sm_inst *inst = sm_def(m, t->instruction_id);
     sm_insert(m, sm_before(inst), inst->op, result_type(m, t), t->fresh_id,
               SM_OPERANDS(t->vector_operand1, t->vector_operand2));
-    sm_add_synonym(&s->facts, m, sm_part(t->fresh_id, &t->scalar_position), sm_whole(inst->id),
+    sm_add_synonym(&s->facts, m, sm_part_of(t->fresh_id, &t->scalar_position), sm_whole(inst->id),
                    sm_trust_if(sm_op_of(m, inst->type) == SpvOpTypeInt));
 }
 
