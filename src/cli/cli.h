@@ -10,12 +10,14 @@
 #include "shader/donors.h"
 
 extern const sm_command sm_hunt_command, sm_report_command, sm_fuzz_command, sm_replay_command,
-    sm_shrink_command, sm_show_command, sm_kinds_command;
+    sm_shrink_command, sm_show_command, sm_kinds_command, sm_run_shader_command,
+    sm_vulkan_worker_command;
 
 enum {
     SM_EXIT_DONE = 0,
     SM_EXIT_FAILED = 1,
     SM_EXIT_BAD_USAGE = 2,
+    SM_EXIT_UNDEFINED_BEHAVIOUR = 3,
 };
 
 /* Prints the error if there is one, and gives the exit status. */
@@ -41,6 +43,9 @@ void sm_print_seed(uint64_t seed);
 /* From now on Ctrl-C and like signals set the flag instead of ending the program, and programs
  * that it starts leave no core files. */
 const atomic_bool *sm_prepare_for_children(void);
+
+/* For sm_vulkan_options: this program, as a worker. */
+const char *const *sm_worker_arguments(sm_arena *arena);
 
 /* Each job has tables that reach from id 0 to `bound`, however few ids are in use. */
 uint32_t sm_affordable_jobs(uint64_t wanted, sm_id bound);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/random.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "cli/cli.h"
@@ -28,7 +29,7 @@ int sm_run_program(const sm_command *command, int argc, char **argv)
         return SM_EXIT_DONE;
     fprintf(stderr, "%s: %s\n", sm_program_of(command), call.error.message);
     if (call.error.code != SM_ERROR_USAGE)
-        return SM_EXIT_FAILED;
+        return call.failure_status ? call.failure_status : SM_EXIT_FAILED;
     fprintf(stderr, "usage: %s %s\n", sm_program_of(command), command->usage);
     return SM_EXIT_BAD_USAGE;
 }
@@ -71,6 +72,15 @@ const atomic_bool *sm_prepare_for_children(void)
     signal(SIGCHLD, SIG_DFL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     return &interrupted;
+}
+
+const char *const *sm_worker_arguments(sm_arena *arena)
+{
+    const char **arguments = sm_arena_new(arena, const char *, 3);
+    /* This still leads to the program if it is rebuilt meanwhile. */
+    arguments[0] = sm_arena_format(arena, "/proc/%d/exe", (int)getpid());
+    arguments[1] = "vulkan-worker";
+    return arguments;
 }
 
 uint32_t sm_affordable_jobs(uint64_t wanted, sm_id bound)

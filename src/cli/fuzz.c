@@ -3,9 +3,11 @@
 
 #include "base/file.h"
 #include "cli/cli.h"
+#include "cli/inputs.h"
 #include "engine/fuzzer.h"
 #include "ir/binary.h"
 #include "process/parallel.h"
+#include "run/input_facts.h"
 #include "sequence/facts_file.h"
 
 typedef struct {
@@ -14,7 +16,7 @@ typedef struct {
     bool audit;
     sm_fuzz_options options;
     sm_shader shader;
-    const Sm__FactSequence *extra_facts;
+    const Sm__FactSequence *extra_facts, *input_facts;
 
     atomic_uint_fast64_t next, short_variants;
     atomic_bool failed;
@@ -37,16 +39,20 @@ static bool parse_kinds(sm_invocation *call, sm_strings lists, sm_fuzz_options *
     return true;
 }
 
-static bool load_extra_facts(sm_invocation *call, batch *b, const char *path)
+/* Has the sequence carry the values of the inputs' uniforms, but for any that contradict a fact. */
+static bool load_input_facts(sm_invocation *call, batch *b, sm_input_options *in)
 {
-    sm_bytes json = {0};
-    if (sm_read_file(path, &json, &call->error))
-        b->extra_facts = sm_parse_facts(&call->arena, &json, path, &call->error);
-    sm_vector_free(&json);
-    if (b->extra_facts)
-        sm_assume_facts(&b->shader.state.facts, &b->shader.state.module, b->extra_facts, path,
-                        sm_print_warnings);
-    return b->extra_facts;
+    if (!in->sources.has_seed && !in->sources.file && !in->binds.count)
+        return true;
+    if (!sm_load_uniforms(call, in, &b->shader))
+        return false;
+    sm_state *state = &b->shader.state;
+    sm_impose_facts(&in->launch, &in->inputs, &state->facts.uniforms);
+    b->input_facts = sm_facts_of_inputs(&call->arena, &in->launch);
+    sm_assume_facts(&state->facts, &state->module, b->input_facts, b->shader.name, call->warnings);
+    if (!b->input_facts->n_fact)
+        sm_warn(call->warnings, "%s has no uniform that can have a fact", b->shader.name);
+    return true;
 }
 
 static const char *variant_path(sm_arena *arena, const batch *b, uint64_t seed)
@@ -68,6 +74,8 @@ static bool make_variant(batch *b, sm_fuzzer *fuzzer, uint64_t seed, sm_words *m
         atomic_fetch_add(&b->short_variants, 1);
     if (b->extra_facts)
         sm_record_facts(&fuzzer->recording, b->extra_facts);
+    if (b->input_facts)
+        sm_record_facts(&fuzzer->recording, b->input_facts);
 
     sm_module_write(&fuzzer->state.module, module);
     const char *path = variant_path(&fuzzer->state.module.scratch, b, seed);
@@ -90,8 +98,10 @@ static void make_variants(void *context, uint32_t job)
     sm_vector_free(&module);
 }
 
-static bool check_outputs(sm_invocation *call, const batch *b, bool count_given, const char *facts)
+static bool check_outputs(sm_invocation *call, const batch *b, bool count_given,
+                          const sm_input_options *in)
 {
+    const char *facts = in->facts;
     if (b->output && (b->folder || count_given))
         return sm_fail_usage(&call->error,
                              "-o writes one variant; for several use --count with --out-dir");
@@ -99,7 +109,10 @@ static bool check_outputs(sm_invocation *call, const batch *b, bool count_given,
         return sm_fail_usage(&call->error,
                              count_given ? "--count needs --out-dir" : "-o is required");
     if (b->output)
-        return sm_check_output_path(call, b->output, facts);
+        return sm_check_output_path(call, b->output, facts) &&
+               (!sm_is_input_file(call, in, b->output) ||
+                sm_fail_usage(&call->error, "the output would replace %s; give it another name",
+                              b->output));
     /* The input may be a variant from an earlier batch into the same folder. */
     uint64_t named_seed = strtoull(sm_base_name(call->operands.items[0]), NULL, 10);
     return named_seed - b->seed >= b->count ||
@@ -110,7 +123,7 @@ static bool run(sm_invocation *call)
 {
     batch b = {.seed = sm_draw_seed(), .steps = 500, .count = 1, .jobs = 1, .error = &call->error};
     bool seed_given = false, count_given = false;
-    const char *facts = NULL;
+    sm_input_options in = {0};
     sm_strings only = {0}, donor_paths = {0};
     sm_donor_pool donors = sm_new_donor_pool(sm_print_warnings);
     int strategy = 0, language = 0;
@@ -136,18 +149,20 @@ static bool run(sm_invocation *call)
         {"--fuzzing-target", NULL, SM_LANGUAGES, "wgsl avoids what WGSL cannot express",
          .choice = &language},
         {"--facts", NULL, "FILE", "facts beyond IN.facts; the sequence carries them",
-         .text = &facts},
+         .text = &in.facts},
+        SM_UNIFORM_OPTIONS(&in, "--input-seed"),
         {"--jobs", "-j", "N", "threads (1)", .number = &b.jobs, .least = 1, .most = SM_MAX_JOBS},
         {"--audit", NULL, NULL, "check all invariants and validate after each entry (slow)",
          .flag = &b.audit},
         {0},
     };
-    bool ok = sm_parse_options(call, options) && check_outputs(call, &b, count_given, facts) &&
-              parse_kinds(call, only, &b.options) &&
+    bool ok = sm_parse_options(call, options) && sm_parse_input_options(call, &in) &&
+              check_outputs(call, &b, count_given, &in) && parse_kinds(call, only, &b.options) &&
               sm_shader_load(&b.shader, call->operands.items[0], sm_load_options_of(call),
                              &call->error) &&
               sm_load_donors(call, donor_paths, &donors) &&
-              (!facts || load_extra_facts(call, &b, facts)) &&
+              (!in.facts || (b.extra_facts = sm_load_extra_facts(call, &b.shader, in.facts))) &&
+              load_input_facts(call, &b, &in) &&
               (!b.folder || sm_make_directories(b.folder, &call->error));
     if (ok) {
         b.options.donors = sm_donors_of(&donors);
@@ -164,6 +179,7 @@ static bool run(sm_invocation *call)
                 "%" PRIu64 " of %" PRIu64 " variants have fewer than %" PRIu64
                 " entries: the chosen kinds found nothing more to do in %s",
                 (uint64_t)b.short_variants, b.count, b.steps, b.shader.name);
+    sm_input_options_free(&in);
     sm_donor_pool_free(&donors);
     sm_shader_free(&b.shader);
     return ok;

@@ -14,7 +14,8 @@ static void print_overview(FILE *stream)
           "Finds bugs in SPIR-V compilers, and hands each back as a small reproducer.\n\n",
           stream);
     for (size_t i = 0; i < SM_COUNT_OF(commands); i++)
-        fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+        if (!commands[i]->is_hidden)
+            fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\n'spvmorph COMMAND --help' lists a command's options.\n", stream);
 }
 

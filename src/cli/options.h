@@ -42,6 +42,7 @@ typedef struct {
     bool takes_test;      /* a command after "--" */
     bool validates;       /* it takes --target-env and spirv-val's flags */
     bool last_value_wins; /* otherwise an option that is given twice is an error */
+    bool is_hidden;       /* the overview leaves it out */
 } sm_command;
 
 static inline const char *sm_program_of(const sm_command *command)
@@ -59,6 +60,7 @@ struct sm_invocation {
     sm_warnings warnings;
     uint32_t standard_inputs; /* how many inputs are named "-" */
     bool showed_help;
+    int failure_status; /* if a failure has an exit status of its own */
     sm_arena arena;
     sm_error error;
 };

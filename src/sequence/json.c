@@ -134,9 +134,7 @@ static bool check_size(const sm_bytes *json, sm_error *error)
                          MOST_CONTAINERS, MOST_VALUES);
 }
 
-ProtobufCMessage *sm_message_from_json(sm_arena *arena,
-                                       const ProtobufCMessageDescriptor *descriptor,
-                                       const sm_bytes *json, sm_error *error)
+json_t *sm_parse_json(const sm_bytes *json, sm_error *error)
 {
     if (!check_size(json, error))
         return NULL;
@@ -144,11 +142,19 @@ ProtobufCMessage *sm_message_from_json(sm_arena *arena,
     json_error_t problem;
     json_t *root = json_loadb((const char *)json->items + mark, json->count - mark,
                               JSON_REJECT_DUPLICATES, &problem);
-    if (!root) {
+    if (!root)
         sm_error_set(error, SM_ERROR_INPUT, "line %d, column %d: invalid JSON: %s", problem.line,
                      problem.column, problem.text);
+    return root;
+}
+
+ProtobufCMessage *sm_message_from_json(sm_arena *arena,
+                                       const ProtobufCMessageDescriptor *descriptor,
+                                       const sm_bytes *json, sm_error *error)
+{
+    json_t *root = sm_parse_json(json, error);
+    if (!root)
         return NULL;
-    }
     ProtobufCMessage *message = read_message(arena, descriptor, root, error);
     json_decref(root);
     return message;
