@@ -49,7 +49,7 @@ target_link_libraries(spvmorph_core PUBLIC PkgConfig::PROTOBUF_C PRIVATE PkgConf
 
 sources_in(host_sources process tools run shader reduce hunt)
 add_library(spvmorph_host STATIC ${host_sources} ${generated}/shaders.c)
-target_include_directories(spvmorph_host SYSTEM PRIVATE ${SPIRV_TOOLS_INCLUDE_DIR})
+target_include_directories(spvmorph_host SYSTEM PRIVATE ${SPIRV_TOOLS_INCLUDE_DIR} ${VULKAN_INCLUDE_DIR})
 target_link_libraries(spvmorph_host
     PUBLIC spvmorph_core Threads::Threads m
     PRIVATE ${SPIRV_TOOLS_LIBRARY} PkgConfig::JANSSON PkgConfig::PNG PkgConfig::SQLITE

@@ -5,6 +5,8 @@ pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET libprotobuf-c)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.35)
+# Only the headers: the loader is opened at run time.
+find_path(VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS $ENV{VULKAN_SDK} PATH_SUFFIXES include REQUIRED)
 find_program(PROTOC_C NAMES protoc-c protoc REQUIRED)
 
 # Look again on every run, so that a change of prefix takes effect in an existing build folder.
