@@ -1,0 +1,138 @@
+/* Runs every invocation of a launch. */
+#include <string.h>
+
+#include "run/interp/decoder.h"
+
+static void start_lane(sm_machine *machine, sm_lane *lane, sm_lane identity)
+{
+    const sm_program *p = machine->program;
+    const sm_code_block *entry = p->functions.items[0]->blocks.items[0];
+    identity.cells = lane->cells;
+    identity.at = entry->start;
+    *lane = identity;
+    machine->verdict.steps += entry->cost;
+    for (uint32_t i = 0; i < p->globals.count; i++) {
+        sm_range range = p->globals.items[i];
+        memcpy(lane->cells + range.first, p->cells.items + range.first,
+               range.count * sizeof(sm_cell));
+        machine->verdict.steps += range.count / 16;
+    }
+    sm_supply_inputs(machine, lane);
+}
+
+/* Until all have ended, or the run has stopped. */
+static void run_lanes(sm_machine *machine, bool (*release)(sm_machine *machine))
+{
+    do {
+        for (uint32_t i = 0; i < machine->lane_count && !sm_has_stopped(machine); i++) {
+            sm_lane *lane = machine->lane = &machine->lanes[i];
+            sm_cell *cells = lane->cells;
+            const sm_op *op = lane->status == SM_LANE_READY ? lane->at : NULL;
+            if (machine->verdict.steps > machine->step_limit)
+                op = sm_run_out_of_steps(machine, lane->at->instruction);
+            while (op)
+                op = op->run(op, cells, machine);
+        }
+    } while (!sm_has_stopped(machine) && release(machine));
+}
+
+static void run_compute(sm_machine *machine)
+{
+    const uint32_t *groups = machine->program->launch->inputs->groups;
+    uint32_t total = groups[0] * groups[1] * groups[2] * machine->group_size;
+    for (uint32_t number = 0; number < total && !sm_has_stopped(machine);) {
+        if (number % machine->group_size == 0) {
+            machine->group_start = number;
+            machine->phase = 0;
+            sm_reset_workgroup_memory(machine);
+        }
+        for (uint32_t i = 0; i < machine->lane_count; i++)
+            start_lane(machine, &machine->lanes[i], (sm_lane){.number = number++});
+        run_lanes(machine, sm_release_workgroup);
+    }
+}
+
+/* Pixels go in quads if they wait for each other. Vertices are like one row of pixels. */
+static void run_grid(sm_machine *machine, uint32_t width, uint32_t height, sm_result *result)
+{
+    uint32_t side = machine->lane_count > 1 ? 2 : 1;
+    for (uint32_t top = 0; top < height; top += side) {
+        for (uint32_t left = 0; left < width && !sm_has_stopped(machine); left += side) {
+            for (uint32_t i = 0; i < machine->lane_count; i++) {
+                uint32_t x = left + i % 2, y = top + i / 2;
+                /* A helper past the edge is reported as its neighbour. */
+                uint32_t number = SM_MIN(y, height - 1) * width + SM_MIN(x, width - 1);
+                start_lane(machine, &machine->lanes[i],
+                           (sm_lane){.number = number,
+                                     .x = x,
+                                     .y = y,
+                                     .is_helper = x >= width || y >= height});
+            }
+            run_lanes(machine, sm_release_quad);
+            for (uint32_t i = 0; i < machine->lane_count && !sm_has_stopped(machine); i++)
+                if (machine->lanes[i].x < width && machine->lanes[i].y < height)
+                    sm_collect_outputs(machine, &machine->lanes[i], result);
+        }
+    }
+}
+
+static void run_once(sm_machine *machine, sm_result *result)
+{
+    const sm_launch *launch = machine->program->launch;
+    machine->verdict = (sm_interpretation){0};
+    sm_start_result(result, launch);
+    if (launch->interface.stage == SpvExecutionModelGLCompute)
+        run_compute(machine);
+    else if (launch->interface.stage == SpvExecutionModelFragment)
+        run_grid(machine, launch->inputs->width, launch->inputs->height, result);
+    else
+        run_grid(machine, SM_VERTEX_COUNT, 1, result);
+    if (!sm_has_stopped(machine))
+        sm_collect_resources(machine, result);
+}
+
+static void run(sm_machine *machine, sm_result *result)
+{
+    const sm_program *p = machine->program;
+    machine->objects = p->objects.items;
+    machine->lanes = sm_allocate(machine->lane_count * sizeof(sm_lane));
+    size_t size = p->cells.count * sizeof(sm_cell);
+    for (uint32_t i = 0; i < machine->lane_count; i++)
+        machine->lanes[i].cells = memcpy(sm_reallocate(NULL, size), p->cells.items, size);
+    machine->lane = machine->lanes;
+
+    /* Each run takes the same ways, so the second knows all contended cells from its start. */
+    run_once(machine, result);
+    if (machine->must_repeat) {
+        sm_reset_resources(machine);
+        run_once(machine, result);
+    }
+
+    for (uint32_t i = 0; i < machine->lane_count; i++)
+        free(machine->lanes[i].cells);
+    free(machine->lanes);
+    sm_vector_free(&machine->positions[0]);
+    sm_vector_free(&machine->positions[1]);
+}
+
+sm_interpretation sm_interpret(const sm_launch *launch, uint64_t step_limit, sm_result *result)
+{
+    SpvExecutionModel stage = launch->interface.stage;
+    const uint32_t *size = launch->interface.local_size;
+    bool is_compute = stage == SpvExecutionModelGLCompute;
+    sm_program p = {.refusal = "only compute, fragment and vertex shaders are modelled"};
+    if (is_compute || stage == SpvExecutionModelFragment || stage == SpvExecutionModelVertex)
+        sm_decode_program(&p, launch);
+
+    sm_machine machine = {.program = &p,
+                          .lane = &(sm_lane){.number = SM_NO_INVOCATION},
+                          .group_size = is_compute ? size[0] * size[1] * size[2] : 1,
+                          .step_limit = step_limit};
+    machine.lane_count = !p.waits ? 1 : is_compute ? machine.group_size : 4;
+    if (sm_reserve_bytes(&p, (machine.lane_count + UINT64_C(1)) * p.cells.count * sizeof(sm_cell)))
+        run(&machine, result);
+    else
+        sm_give_up(&machine, 0, p.refusal);
+    sm_program_free(&p);
+    return machine.verdict;
+}
