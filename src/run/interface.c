@@ -292,12 +292,13 @@ bool sm_reflect(sm_interface *interface, sm_module *m, const char *entry_point,
         return false;
     interface->stage = (SpvExecutionModel)sm_arg(m, interface->entry_point, 0);
     interface->name = sm_string_arg(m, interface->entry_point, 2);
-    bool has_ports = interface->stage == SpvExecutionModelVertex ||
-                     interface->stage == SpvExecutionModelFragment;
+    bool draws = interface->stage == SpvExecutionModelVertex ||
+                 interface->stage == SpvExecutionModelFragment;
+    bool has_ports = draws || interface->stage == SpvExecutionModelGLCompute;
     sm_arena arena = {0};
     bool done = list_resources(&arena, interface, m, specializations, error) &&
-                (has_ports ? sm_list_ports(interface, m, specializations, error)
-                           : find_local_size(interface, m, specializations, error));
+                (!has_ports || sm_list_ports(interface, m, specializations, error)) &&
+                (draws || find_local_size(interface, m, specializations, error));
     sm_arena_free(&arena);
     return done;
 }

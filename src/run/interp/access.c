@@ -254,7 +254,8 @@ static bool is_modelled(sm_program *p, sm_id pointer, bool as_a_whole)
 {
     sm_module *m = p->m;
     sm_id pointee = pointee_of(m, pointer);
-    if (!pointee || sm_storage_class(m, sm_type_of(m, pointer)) == SpvStorageClassPhysicalStorageBuffer)
+    if (!pointee ||
+        sm_storage_class(m, sm_type_of(m, pointer)) == SpvStorageClassPhysicalStorageBuffer)
         return false;
     return !as_a_whole || !(sm_has_trait(m, pointee, SM_TRAIT_RUNTIME_ARRAY) ||
                             (sm_points_to_descriptor_array(m, pointer) &&

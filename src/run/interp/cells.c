@@ -122,9 +122,9 @@ static uint64_t literal_bits(const sm_program *p, const sm_inst *constant)
 {
     const sm_module *m = p->m;
     bool is_number = constant->op == SpvOpConstant || constant->op == SpvOpSpecConstant;
-    uint64_t bits = is_number ? sm_constant_bits(m, constant)
-                              : constant->op == SpvOpConstantTrue ||
-                                    constant->op == SpvOpSpecConstantTrue;
+    uint64_t bits =
+        is_number ? sm_constant_bits(m, constant)
+                  : constant->op == SpvOpConstantTrue || constant->op == SpvOpSpecConstantTrue;
     const sm_specializations *chosen = &p->launch->inputs->specializations;
     uint32_t id;
     if (constant->op >= SpvOpSpecConstantTrue &&

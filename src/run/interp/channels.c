@@ -45,8 +45,8 @@ static void store_float(sm_written *stored, double value, uint32_t from_width, u
         stored->high += fabs(stored->high) * unit;
     }
     double least = least_normal(SM_MIN(width, from_width));
-    bool may_be_flushed = (stored->low > 0 && stored->low < least) ||
-                          (stored->high < 0 && stored->high > -least);
+    bool may_be_flushed =
+        (stored->low > 0 && stored->low < least) || (stored->high < 0 && stored->high > -least);
     if (may_be_flushed || (is_rounded && fmin(fabs(stored->low), fabs(stored->high)) < least)) {
         stored->low = fmin(stored->low, -least);
         stored->high = fmax(stored->high, least);

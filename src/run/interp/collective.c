@@ -1,6 +1,6 @@
 /* Barriers and derivatives: where invocations wait for each other. */
-#include <spirv/unified1/GLSL.std.450.h>
 #include <math.h>
+#include <spirv/unified1/GLSL.std.450.h>
 
 #include "run/interp/arithmetic.h"
 #include "run/interp/decoder.h"
@@ -187,7 +187,8 @@ bool sm_release_quad(sm_machine *machine)
         in_doubt |= lanes[i].doubt || lanes[i].may_be_discarded;
         if (lanes[i].status != SM_LANE_WAITING)
             continue;
-        int order = hindmost ? compare_lanes(machine, &lanes[i], &lanes[__builtin_ctz(hindmost)]) : -1;
+        int order =
+            hindmost ? compare_lanes(machine, &lanes[i], &lanes[__builtin_ctz(hindmost)]) : -1;
         hindmost = order < 0 ? 1u << i : order == 0 ? hindmost | 1u << i : hindmost;
     }
     for (uint32_t i = 0; i < machine->lane_count; i++) {

@@ -148,7 +148,8 @@ static sm_doubt *survey_branch(sm_program *p, const sm_code_block *block)
 static void doubt_objects(sm_machine *machine, const sm_doubt *doubt, bool shared)
 {
     for (uint32_t i = 0; i < doubt->pointers.count; i++) {
-        sm_object *object = &machine->objects[machine->lane->cells[doubt->pointers.items[i]].bits >> 32];
+        sm_object *object =
+            &machine->objects[machine->lane->cells[doubt->pointers.items[i]].bits >> 32];
         for (uint32_t j = 0; j < SM_MAX(object->descriptors, 1); j++)
             if (shared == (object->cells != NULL))
                 sm_doubt_object(machine, object + j);
@@ -173,7 +174,8 @@ bool sm_enter_doubt(sm_machine *machine, const sm_op *branch)
     machine->lane->doubt = doubt;
     machine->lane->may_be_discarded |= doubt->may_discard;
     doubt_objects(machine, doubt, true);
-    for (uint32_t i = 0; i < p->objects.count && (doubt->may_discard || doubt->may_write_images); i++)
+    for (uint32_t i = 0; i < p->objects.count && (doubt->may_discard || doubt->may_write_images);
+         i++)
         if (machine->objects[i].histories &&
             (doubt->may_discard || machine->objects[i].memory == SM_IMAGE_MEMORY))
             machine->objects[i].doubted = true;

@@ -82,6 +82,6 @@ const sm_op *sm_stop_at_undefined(sm_machine *machine, sm_handle instruction, sm
     const char *reason = fault == SM_UNDEFINED_OUTPUT   ? "an undefined value reaches an output"
                          : fault == SM_UNDEFINED_BRANCH ? "an undefined value decides a branch"
                          : cause == SM_OUT_OF_BOUNDS    ? "an index is out of range"
-                                                        : "an undefined value is part of an address";
+                                                     : "an undefined value is part of an address";
     return stop(machine, instruction, cause ? cause : fault, reason, value);
 }

@@ -93,8 +93,8 @@ static void locate_on_cube(site *s, const coordinate *c, sm_image_shape shape)
     uint32_t face = 2 * major + (c[major].value < 0);
     for (uint32_t axis = 0; axis < 2; axis++) {
         int source = faces[face][axis];
-        coordinate ratio = divided(s, c[abs(source) - 1],
-                                   (coordinate){fabs(c[major].value), c[major].error});
+        coordinate ratio =
+            divided(s, c[abs(source) - 1], (coordinate){fabs(c[major].value), c[major].error});
         doubt_unless(s, fabs(ratio.value) + ratio.error < 1 - 0x1p-10);
         ratio.value *= source < 0 ? -1 : 1;
         double half = shape.width / 2.0;
@@ -122,8 +122,9 @@ static coordinate locate_sample(site *s, const image_access *a, const sm_cell *r
         locate_on_cube(s, c, shape);
     else
         for (uint32_t i = 0; i < a->axes; i++)
-            s->at[i] = cell_of(s, c[i], extent_of(shape, i), a->gathers ? -0.5 : 0, -0x1p40, 0x1p40) +
-                       (a->offset ? integer_at(s, r + a->offset + i, 32) : 0);
+            s->at[i] =
+                cell_of(s, c[i], extent_of(shape, i), a->gathers ? -0.5 : 0, -0x1p40, 0x1p40) +
+                (a->offset ? integer_at(s, r + a->offset + i, 32) : 0);
     return reference;
 }
 
@@ -314,7 +315,8 @@ static image_access *describe(sm_program *p, sm_source s)
 
 static sm_handler *decode_texel_access(sm_program *p, sm_source s, image_access *a)
 {
-    bool samples = s.op >= SpvOpImageSampleImplicitLod && s.op <= SpvOpImageSampleProjDrefExplicitLod;
+    bool samples =
+        s.op >= SpvOpImageSampleImplicitLod && s.op <= SpvOpImageSampleProjDrefExplicitLod;
     /* The eight sampling opcodes count in binary: explicit, comparing, projective. */
     uint32_t form = samples ? s.op - SpvOpImageSampleImplicitLod : 1;
     a->gathers = s.op == SpvOpImageGather || s.op == SpvOpImageDrefGather;

@@ -62,11 +62,10 @@ static void run_grid(sm_machine *machine, uint32_t width, uint32_t height, sm_re
                 uint32_t x = left + i % 2, y = top + i / 2;
                 /* A helper past the edge is reported as its neighbour. */
                 uint32_t number = SM_MIN(y, height - 1) * width + SM_MIN(x, width - 1);
-                start_lane(machine, &machine->lanes[i],
-                           (sm_lane){.number = number,
-                                     .x = x,
-                                     .y = y,
-                                     .is_helper = x >= width || y >= height});
+                start_lane(
+                    machine, &machine->lanes[i],
+                    (sm_lane){
+                        .number = number, .x = x, .y = y, .is_helper = x >= width || y >= height});
             }
             run_lanes(machine, sm_release_quad);
             for (uint32_t i = 0; i < machine->lane_count && !sm_has_stopped(machine); i++)

@@ -18,7 +18,7 @@ typedef struct {
     sm_lane_status status;
     uint32_t number, x, y;
     bool is_helper;
-    uint32_t helper_cell; /* the HelperInvocation built-in, or 0 */
+    uint32_t helper_cell;  /* the HelperInvocation built-in, or 0 */
     bool may_be_discarded; /* whether it is, devices may differ on */
     const sm_doubt *doubt; /* the region that it is in, but might not have entered this way */
     /* For each sm_memory: whether a fence follows all its writes, and the phase before which the
@@ -36,7 +36,7 @@ struct sm_machine {
     uint32_t phase;                   /* how many barriers they have passed */
     uint64_t step_limit;
     bool saw_doubt, saw_contention;
-    bool must_repeat; /* an atomic's result was taken for exact before another contended */
+    bool must_repeat;      /* an atomic's result was taken for exact before another contended */
     sm_words positions[2]; /* for comparing lanes */
     sm_interpretation verdict;
 };

@@ -58,33 +58,27 @@ static void fill(sm_object *object)
         fill_image(object);
 }
 
-static bool is_buffer(const sm_resource *resource)
-{
-    return resource->kind <= SM_PUSH_CONSTANTS;
-}
-
 static uint32_t add_descriptor(sm_program *p, const sm_resource *resource, uint32_t element)
 {
     const sm_inputs *inputs = p->launch->inputs;
-    sm_object object = {
-        .memory = !resource->writable   ? SM_READ_ONLY_MEMORY
-                  : is_buffer(resource) ? SM_BUFFER_MEMORY
-                                        : SM_IMAGE_MEMORY,
-        .variable = sm_def(p->m, resource->variable),
-        .descriptors = element ? 0 : resource->count,
-        .resource = resource,
-        .bound = sm_find_bound(inputs, resource->set, resource->binding, element)};
+    sm_object object = {.memory = !resource->writable   ? SM_READ_ONLY_MEMORY
+                                  : sm_holds_block(resource) ? SM_BUFFER_MEMORY
+                                                        : SM_IMAGE_MEMORY,
+                        .variable = sm_def(p->m, resource->variable),
+                        .descriptors = element ? 0 : resource->count,
+                        .resource = resource,
+                        .bound = sm_find_bound(inputs, resource->set, resource->binding, element)};
     sm_error error;
-    if (!object.bound || (is_buffer(resource)
-                              ? !sm_lay_out(&object.layout, p->m, &inputs->specializations,
-                                            resource->type, object.bound->bytes.count, &error)
-                              : !sm_texel_format_of(object.bound->image.format))) {
+    if (!object.bound ||
+        (sm_holds_block(resource) ? !sm_lay_out(&object.layout, p->m, &inputs->specializations,
+                                           resource->type, object.bound->bytes.count, &error)
+                             : !sm_texel_format_of(object.bound->image.format))) {
         p->refusal = "a resource has no input that fits it";
     } else {
         sm_image_shape shape = object.bound->image;
         object.runtime_length = object.layout.runtime_length;
         if (allocate_shared(p, &object,
-                            is_buffer(resource) ? object.layout.fields.count
+                            sm_holds_block(resource) ? object.layout.fields.count
                                                 : 4 * shape.width * shape.height * shape.layers))
             fill(&object);
     }
@@ -119,7 +113,7 @@ static uint32_t add_bound_variable(sm_program *p, const sm_inst *variable)
         resource++;
     if (resource == end || resource->kind == SM_ACCELERATION_STRUCTURE)
         return 0;
-    if (is_buffer(resource))
+    if (sm_holds_block(resource))
         return add_descriptors(p, resource);
 
     uint32_t first = resource->kind == SM_SAMPLER ? 0 : add_descriptors(p, resource);
@@ -153,8 +147,8 @@ static uint32_t add_own_variable(sm_program *p, const sm_inst *variable, uint32_
         initialize(p, variable, range, NULL);
         sm_list_push(&p->arena, &p->globals, all);
     }
-    return add_object(p, (sm_object){is_output ? SM_OUTPUT_MEMORY : SM_OWN_MEMORY, variable,
-                                     .range = range});
+    return add_object(
+        p, (sm_object){is_output ? SM_OUTPUT_MEMORY : SM_OWN_MEMORY, variable, .range = range});
 }
 
 static uint32_t add_variable(sm_program *p, const sm_inst *variable)

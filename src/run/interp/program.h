@@ -13,7 +13,7 @@ typedef struct {
 typedef SM_LIST(sm_range) sm_ranges;
 
 typedef enum {
-    SM_OWN_MEMORY, /* among the cells of each invocation */
+    SM_OWN_MEMORY,    /* among the cells of each invocation */
     SM_OUTPUT_MEMORY, /* likewise, and followed by as many cells that name the last store */
     SM_READ_ONLY_MEMORY,
     SM_WORKGROUP_MEMORY,
@@ -77,8 +77,8 @@ typedef struct {
     sm_module *m;
     const sm_launch *launch;
     sm_arena arena;
-    sm_meaning *meanings;      /* by handle */
-    SM_VECTOR(sm_cell) cells;  /* as an invocation starts; the first is never used */
+    sm_meaning *meanings;     /* by handle */
+    SM_VECTOR(sm_cell) cells; /* as an invocation starts; the first is never used */
     SM_VECTOR(sm_op) ops;
     SM_VECTOR(const sm_code_block *) op_blocks; /* parallel to `ops` */
     SM_VECTOR(sm_object) objects;

@@ -42,7 +42,8 @@ static sm_cell built_in_input(const sm_machine *machine, const sm_lane *lane, co
     case SpvBuiltInWorkgroupId:
         return sm_exact(along_axis(group, groups, axis));
     case SpvBuiltInGlobalInvocationId:
-        return sm_exact(along_axis(group, groups, axis) * size[axis] + along_axis(local, size, axis));
+        return sm_exact(along_axis(group, groups, axis) * size[axis] +
+                        along_axis(local, size, axis));
     case SpvBuiltInNumWorkgroups:
         return sm_exact(groups[axis]);
     case SpvBuiltInVertexIndex:
@@ -196,9 +197,10 @@ static void collect_object(sm_machine *machine, const sm_object *object, sm_part
         const sm_access *last = &history->writes[history->second_write_is_last];
         if ((!last->instruction && !object->doubted) || (format && i % 4 >= format->channels))
             continue;
-        sm_field field = format ? (sm_field){i / 4 * part->stride + i % 4 * format->channel.width / 8,
-                                             format->channel}
-                                : object->layout.fields.items[i];
+        sm_field field = format
+                             ? (sm_field){i / 4 * part->stride + i % 4 * format->channel.width / 8,
+                                          .scalar = format->channel}
+                             : object->layout.fields.items[i];
         sm_cell value = object->cells[i];
         if (object->doubted)
             sm_make_unknown(&value, 1);

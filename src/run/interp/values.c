@@ -25,7 +25,10 @@ static const sm_op *copy_many(const sm_op *op, sm_cell *r, sm_machine *machine)
 
 void sm_emit_copy(sm_program *p, const sm_inst *inst, sm_range to, uint32_t from)
 {
-    sm_emit(p, (sm_op){to.count == 1 ? copy_one : copy_many, to.first, {from}, to.count,
+    sm_emit(p, (sm_op){to.count == 1 ? copy_one : copy_many,
+                       to.first,
+                       {from},
+                       to.count,
                        .instruction = inst->self});
 }
 
@@ -172,7 +175,12 @@ sm_range sm_emit_relaxed(sm_program *p, const sm_inst *inst, sm_id type, sm_rang
                                                        : sm_relax_unsigned;
     sm_range relaxed = sm_new_cells(p, value.count);
     sm_shape shape = sm_shape_of(p->m, type);
-    sm_emit(p, (sm_op){relax, relaxed.first, {value.first}, relaxed.count, inst->self, shape,
+    sm_emit(p, (sm_op){relax,
+                       relaxed.first,
+                       {value.first},
+                       relaxed.count,
+                       inst->self,
+                       shape,
                        .shapes = {shape}});
     return relaxed;
 }
@@ -204,8 +212,8 @@ static bool are_plain_numbers(const sm_module *m, sm_source s)
         if (!sm_arg_is_id(m, s.inst, s.inst->arg_count - s.count + i) ||
             !is_number_or_boolean(m, sm_type_of(m, s.args[i])))
             return false;
-    return s.count <= 4 && (sm_op_of(m, s.inst->type) == SpvOpTypeStruct ||
-                            is_number_or_boolean(m, s.inst->type));
+    return s.count <= 4 &&
+           (sm_op_of(m, s.inst->type) == SpvOpTypeStruct || is_number_or_boolean(m, s.inst->type));
 }
 
 static bool decode_arithmetic(sm_program *p, sm_source s)
