@@ -1,25 +1,33 @@
-/* usage: soak VARIANTS STEPS FIRST_SEED [SHADER|DIR...]
+/* usage: soak [--icd FILE] VARIANTS STEPS FIRST_SEED [SHADER|DIR...]
  *
  * Checks that each shader is written back unchanged, and that each of its variants has exactly
- * STEPS entries, is valid where the shader is, and replays from its own sequence to the same words.
+ * STEPS entries, is valid where the shader is, replays from its own sequence to the same words, and
+ * gives the shader's result on the interpreter and, with --icd, on that driver.
  * VARIANTS is the total, spread over the shaders; without any, it takes the built-in ones.
- * The shaders are also the donors. */
+ * The shaders are also the donors, and their generated inputs are facts. */
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
+#include "device.h"
 #include "engine/fuzzer.h"
 #include "engine/replay.h"
 #include "ir/binary.h"
 #include "process/parallel.h"
+#include "run/input_facts.h"
+#include "sequence/facts_file.h"
 #include "shader/donors.h"
 
 typedef struct {
     sm_corpus corpus;
     sm_donors donors;
+    sm_baseline *baselines; /* one for each shader */
+    sm_vulkan_options driver;
 
     uint64_t variants, steps, first_seed;
     atomic_uint_fast64_t next, failures;
+    atomic_uint_fast64_t interpreted[SM_NOT_JUDGED + 1], on_driver[SM_NOT_JUDGED + 1];
+    atomic_uint_fast64_t scalars_of_originals, scalars_of_variants; /* those judged */
     atomic_uint_fast64_t entries[SM_KIND_COUNT], variants_with[SM_KIND_COUNT];
 } soak;
 
@@ -29,6 +37,8 @@ typedef struct {
     sm_steps steps;
     sm_words variant, again;
     sm_arena arena;
+    sm_vulkan *vulkan;
+    sm_text why;
 } worker;
 
 static bool same_words(const sm_words *a, const sm_words *b)
@@ -51,6 +61,53 @@ static bool replays(worker *w, const sm_shader *shader, sm_error *error)
            sm_fail_input(error, "its sequence does not replay to the same module");
 }
 
+/* The entry after which the result first differs, if it then stays different. */
+static uint32_t find_culprit(worker *w, const sm_shader *shader, const sm_baseline *baseline)
+{
+    uint32_t same = 0, different = w->steps.count;
+    while (same + 1 < different) {
+        uint32_t middle = (same + different) / 2;
+        sm_error error;
+        sm_tally tally;
+        sm_state_copy(&w->replayed, &shader->state);
+        sm_replay(&w->replayed, &w->steps, middle, (sm_inspector){0}, &error);
+        if (sm_hold_to_baseline(baseline, &w->replayed.module, &tally, &w->why) == SM_DIFFERENT)
+            different = middle;
+        else
+            same = middle;
+    }
+    return different;
+}
+
+static bool keeps_result(soak *s, worker *w, const sm_shader *shader, uint64_t seed,
+                         sm_error *error)
+{
+    const sm_baseline *baseline = &s->baselines[shader - s->corpus.items];
+    if (!sm_has_result(baseline))
+        return true;
+    sm_tally before = sm_tally_result(&baseline->result), after;
+    w->why.count = 0;
+    sm_likeness likeness = sm_hold_to_baseline(baseline, &w->replayed.module, &after, &w->why);
+    s->interpreted[likeness]++;
+    s->scalars_of_originals += before.exact + before.approximate;
+    s->scalars_of_variants += after.exact + after.approximate;
+    if (likeness == SM_DIFFERENT) {
+        sm_error_set(error, SM_ERROR_INPUT, "%s", w->why.items);
+        uint32_t entry = find_culprit(w, shader, baseline);
+        return sm_fail_within(error, "after entry %u (%s)", entry,
+                              sm_kind_name(w->steps.items[entry - 1].entry.kind));
+    }
+    if (w->vulkan) {
+        likeness = hold_device_to(baseline, w->vulkan, &w->replayed.module, &w->why);
+        s->on_driver[likeness]++;
+    }
+    if (likeness == SM_DIFFERENT)
+        return sm_fail_input(error, "on the driver: %s", w->why.items);
+    if (w->why.count)
+        printf("%s --seed %" PRIu64 ": %s", shader->name, seed, w->why.items);
+    return true;
+}
+
 static bool check_variant(soak *s, worker *w, const sm_shader *shader, uint64_t seed,
                           sm_error *error)
 {
@@ -63,7 +120,8 @@ static bool check_variant(soak *s, worker *w, const sm_shader *shader, uint64_t 
     if (w->fuzzer.recording.count != s->steps)
         return sm_fail_input(error, "it has %u entries", w->fuzzer.recording.count);
     sm_module_write(&w->fuzzer.state.module, &w->variant);
-    return sm_validate(&w->variant, shader->environment, error) && replays(w, shader, error);
+    return sm_validate(&w->variant, shader->environment, error) && replays(w, shader, error) &&
+           keeps_result(s, w, shader, seed, error);
 }
 
 static void run_worker(void *context, uint32_t job)
@@ -71,15 +129,23 @@ static void run_worker(void *context, uint32_t job)
     (void)job;
     soak *s = context;
     worker w = {0};
+    sm_error error;
+    if (s->driver.icd && !(w.vulkan = sm_open_vulkan(&s->driver, &error))) {
+        printf("FAILED %s\n", error.message);
+        s->failures++;
+        return;
+    }
     for (uint64_t index; (index = s->next++) < s->variants;) {
         const sm_shader *shader = &s->corpus.items[index % s->corpus.count];
         uint64_t seed = s->first_seed + index;
-        sm_error error;
         if (!check_variant(s, &w, shader, seed, &error)) {
-            printf("FAILED %s --seed %" PRIu64 ": %.400s\n", shader->name, seed, error.message);
+            printf("FAILED %s --seed %" PRIu64 ": %.800s\n", shader->name, seed, error.message);
             s->failures++;
         }
     }
+    if (w.vulkan)
+        sm_close_vulkan(w.vulkan);
+    sm_vector_free(&w.why);
     sm_fuzzer_free(&w.fuzzer);
     sm_state_free(&w.replayed);
     sm_vector_free(&w.steps);
@@ -107,6 +173,36 @@ static void check_round_trips(soak *s)
     sm_vector_free(&words);
 }
 
+static void take_baselines(soak *s)
+{
+    s->baselines = sm_allocate(s->corpus.count * sizeof *s->baselines);
+    for (uint32_t i = 0; i < s->corpus.count; i++) {
+        sm_shader *shader = &s->corpus.items[i];
+        sm_error no_inputs;
+        if (sm_take_baseline(&s->baselines[i], shader, &no_inputs))
+            sm_assume_facts(&shader->state.facts, &shader->state.module,
+                            sm_facts_of_inputs(&shader->arena, &s->baselines[i].launch),
+                            shader->name, (sm_warnings){0});
+    }
+}
+
+static void print_likeness(const char *where, const atomic_uint_fast64_t *counts)
+{
+    printf("on the %s: %" PRIu64 " the same, %" PRIu64 " different, %" PRIu64 " not judged\n",
+           where, (uint64_t)counts[SM_SAME], (uint64_t)counts[SM_DIFFERENT],
+           (uint64_t)counts[SM_NOT_JUDGED]);
+}
+
+static void print_results(const soak *s)
+{
+    print_likeness("interpreter", s->interpreted);
+    if (s->scalars_of_originals)
+        printf("%.1f%% of the scalars that are judged in the originals are in the variants\n",
+               100.0 * (double)s->scalars_of_variants / (double)s->scalars_of_originals);
+    if (s->driver.icd)
+        print_likeness("driver", s->on_driver);
+}
+
 static void print_mix(const soak *s)
 {
     printf("%-46s %8s %9s\n", "kind", "entries", "variants");
@@ -124,14 +220,22 @@ static void print_warning(void *context, const char *message)
 
 int main(int argc, char **argv)
 {
+    sm_error error;
+    if (is_worker(argc, argv))
+        return !sm_serve_vulkan(&error);
+    const char *icd = argc > 2 && strcmp(argv[1], "--icd") == 0 ? argv[2] : NULL;
+    if (icd) {
+        argc -= 2;
+        argv += 2;
+    }
     if (argc < 4) {
-        fputs("usage: soak VARIANTS STEPS FIRST_SEED [SHADER|DIR...]\n", stderr);
+        fputs("usage: soak [--icd FILE] VARIANTS STEPS FIRST_SEED [SHADER|DIR...]\n", stderr);
         return 2;
     }
-    soak s = {.variants = strtoull(argv[1], NULL, 10),
+    soak s = {.driver = options_for_driver(icd),
+              .variants = strtoull(argv[1], NULL, 10),
               .steps = strtoull(argv[2], NULL, 10),
               .first_seed = strtoull(argv[3], NULL, 10)};
-    sm_error error;
     sm_load_options options = {.warnings = {print_warning, NULL}};
     sm_donor_pool donors = sm_new_donor_pool(options.warnings);
     bool loaded = argc > 4 || sm_corpus_add_built_in(&s.corpus, options, &error);
@@ -139,15 +243,20 @@ int main(int argc, char **argv)
         loaded = sm_corpus_add_path(&s.corpus, argv[i], options, &error);
     if (loaded) {
         check_round_trips(&s);
+        take_baselines(&s);
         sm_add_donor_corpus(&donors, &s.corpus);
         s.donors = sm_donors_of(&donors);
         sm_run_parallel(sm_processor_count(), run_worker, &s);
         if (s.variants && s.steps)
             print_mix(&s);
+        print_results(&s);
         printf("%" PRIu64 " variants; %" PRIu64 " failures\n", s.variants, (uint64_t)s.failures);
     } else {
         fprintf(stderr, "%s\n", error.message);
     }
+    for (uint32_t i = 0; s.baselines && i < s.corpus.count; i++)
+        sm_baseline_free(&s.baselines[i]);
+    free(s.baselines);
     sm_donor_pool_free(&donors);
     sm_corpus_free(&s.corpus);
     return !loaded || s.failures;

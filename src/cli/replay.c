@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "cli/cli.h"
 #include "ir/binary.h"
+#include "shader/audit.h"
 
 enum {
     ENTRIES_NAMED = 10
@@ -45,14 +46,29 @@ static bool review(sm_invocation *call, const settings *s, const sm_steps *steps
     return true;
 }
 
+static bool replay_audited(sm_invocation *call, const settings *s, sm_replay_input *input,
+                           uint32_t range)
+{
+    sm_baseline baseline = {0};
+    sm_error no_inputs;
+    sm_take_baseline(&baseline, &input->shader, &no_inputs);
+    sm_auditor auditor = {.environment = input->shader.environment, .baseline = &baseline};
+    bool ok = sm_replay(&input->shader.state, &input->steps, range, sm_audit_with(&auditor),
+                        &call->error);
+    if (ok && s->verbose)
+        sm_warn(sm_print_progress, "the interpreter found the same result after %u entries",
+                auditor.steps_run);
+    sm_baseline_free(&baseline);
+    return ok;
+}
+
 static bool replay(sm_invocation *call, const settings *s, sm_replay_input *input)
 {
     uint32_t range = sm_entries_in_range(s->range, input->steps.count);
-    sm_auditor auditor = {.environment = input->shader.environment};
     tally counts = {0};
     sm_state *state = &input->shader.state;
-    if (!sm_replay(state, &input->steps, range,
-                   s->audit ? sm_audit_with(&auditor) : (sm_inspector){0}, &call->error) ||
+    if (!(s->audit ? replay_audited(call, s, input, range)
+                   : sm_replay(state, &input->steps, range, (sm_inspector){0}, &call->error)) ||
         !review(call, s, &input->steps, range, &counts))
         return false;
 
@@ -90,7 +106,7 @@ static bool run(sm_invocation *call)
         {"--strict", NULL, NULL, "fail if an entry is skipped", .flag = &s.strict},
         {"--verbose", "-v", NULL, "give the reason for every skipped or unsound entry",
          .flag = &s.verbose},
-        {"--audit", NULL, NULL, "check all invariants and validate after each entry (slow)",
+        {"--audit", NULL, NULL, "check invariants, validity and the result after each entry (slow)",
          .flag = &s.audit},
         {0},
     };

@@ -2,11 +2,10 @@
 
 #include <string.h>
 
-#include "analysis/audit.h"
 #include "analysis/calls.h"
 #include "analysis/flow.h"
 #include "base/file.h"
-#include "ir/audit.h"
+
 #include "ir/binary.h"
 #include "ir/features.h"
 #include "sequence/facts_file.h"
@@ -148,24 +147,4 @@ void sm_shader_free(sm_shader *shader)
     sm_vector_free(&shader->facts_json);
     sm_state_free(&shader->state);
     sm_arena_free(&shader->arena);
-}
-
-static bool audit_step(void *context, sm_state *s, sm_answer answer, sm_error *error)
-{
-    sm_auditor *auditor = context;
-    auditor->saw_unsound_step |= answer != SM_FINE;
-    if (auditor->saw_unsound_step)
-        return true;
-    if (!sm_audit_module(&s->module, error) || !sm_audit_analyses(&s->module, error))
-        return false;
-    sm_words words = {0};
-    sm_module_write(&s->module, &words);
-    bool valid = sm_validate(&words, auditor->environment, error);
-    sm_vector_free(&words);
-    return valid || sm_fail_within(error, "the module is invalid");
-}
-
-sm_inspector sm_audit_with(sm_auditor *auditor)
-{
-    return (sm_inspector){audit_step, auditor};
 }

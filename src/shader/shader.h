@@ -34,13 +34,4 @@ bool sm_shader_add_facts(sm_shader *shader, const char *name, const sm_bytes *js
 
 void sm_shader_free(sm_shader *shader);
 
-/* For as long as every step has been fine: after each, recomputes all that the edits keep current
- * and compares, and validates the module. It is slow. */
-typedef struct {
-    sm_environment environment;
-    bool saw_unsound_step;
-} sm_auditor;
-
-sm_inspector sm_audit_with(sm_auditor *auditor);
-
 #endif

@@ -5,6 +5,7 @@
 #include "ir/binary.h"
 #include "ir/constants.h"
 #include "morph/wgsl.h"
+#include "shader/audit.h"
 #include "shader/donors.h"
 
 typedef struct {

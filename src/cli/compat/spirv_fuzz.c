@@ -7,6 +7,7 @@
 #include "engine/render_red.h"
 #include "ir/binary.h"
 #include "sequence/json.h"
+#include "shader/audit.h"
 
 enum {
     /* A variant has from FEWEST_STEPS up to that many times 2^DOUBLINGS entries, which gives about
@@ -54,19 +55,9 @@ static bool write_outputs(sm_invocation *call, const sm_compat_run *run, const s
     return ok;
 }
 
-static bool validate_step(void *context, sm_state *s, sm_answer answer, sm_error *error)
-{
-    (void)answer;
-    sm_words words = {0};
-    sm_module_write(&s->module, &words);
-    bool valid = sm_validate(&words, *(const sm_environment *)context, error);
-    sm_vector_free(&words);
-    return valid || sm_fail_within(error, "the module is invalid");
-}
-
 static sm_inspector validation_if(bool wanted, sm_shader *shader)
 {
-    return (sm_inspector){wanted ? validate_step : NULL, &shader->environment};
+    return wanted ? sm_validate_steps(shader) : (sm_inspector){0};
 }
 
 static void drop_no_ops(sm_module *m)

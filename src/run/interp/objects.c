@@ -61,9 +61,9 @@ static void fill(sm_object *object)
 static uint32_t add_descriptor(sm_program *p, const sm_resource *resource, uint32_t element)
 {
     const sm_inputs *inputs = p->launch->inputs;
-    sm_object object = {.memory = !resource->writable   ? SM_READ_ONLY_MEMORY
+    sm_object object = {.memory = !resource->writable        ? SM_READ_ONLY_MEMORY
                                   : sm_holds_block(resource) ? SM_BUFFER_MEMORY
-                                                        : SM_IMAGE_MEMORY,
+                                                             : SM_IMAGE_MEMORY,
                         .variable = sm_def(p->m, resource->variable),
                         .descriptors = element ? 0 : resource->count,
                         .resource = resource,
@@ -71,15 +71,16 @@ static uint32_t add_descriptor(sm_program *p, const sm_resource *resource, uint3
     sm_error error;
     if (!object.bound ||
         (sm_holds_block(resource) ? !sm_lay_out(&object.layout, p->m, &inputs->specializations,
-                                           resource->type, object.bound->bytes.count, &error)
-                             : !sm_texel_format_of(object.bound->image.format))) {
+                                                resource->type, object.bound->bytes.count, &error)
+                                  : !sm_texel_format_of(object.bound->image.format))) {
         p->refusal = "a resource has no input that fits it";
     } else {
         sm_image_shape shape = object.bound->image;
         object.runtime_length = object.layout.runtime_length;
         if (allocate_shared(p, &object,
-                            sm_holds_block(resource) ? object.layout.fields.count
-                                                : 4 * shape.width * shape.height * shape.layers))
+                            sm_holds_block(resource)
+                                ? object.layout.fields.count
+                                : 4 * shape.width * shape.height * shape.layers))
             fill(&object);
     }
     return add_object(p, object);
