@@ -213,6 +213,40 @@ TEST(every_step_passes_the_audit)
     free_rig(&r);
 }
 
+/* Many kinds need others to prepare their sites, so each is run on its own and among all. */
+TEST(each_kind_keeps_the_result)
+{
+    rig r = {.corpus = all_shaders()};
+    sm_baseline *baselines = sm_allocate(r.corpus.count * sizeof *baselines);
+    for (uint32_t i = 0; i < r.corpus.count; i++)
+        sm_take_baseline(&baselines[i], &r.corpus.items[i], &r.error);
+    for (uint32_t row = 0; row < SM_KIND_COUNT; row++) {
+        uint32_t judged = 0;
+        for (uint32_t seed = 100 * row; seed < 100 * row + 400 && judged < 3; seed++) {
+            const sm_baseline *baseline = &baselines[seed % r.corpus.count];
+            sm_fuzz_options options = {.all_kinds = true};
+            options.only[row] = seed < 100 * row + r.corpus.count;
+            if (!sm_has_result(baseline))
+                continue;
+            generate(&r, seed, options.only[row] ? 40 : 400, options);
+            if (!r.fuzzer.proposer.applied[row])
+                continue;
+            sm_text why = {0};
+            sm_tally tally;
+            if (sm_hold_to_baseline(baseline, &r.fuzzer.state.module, &tally, &why) == SM_DIFFERENT)
+                fail_msg("%s, seed %u: %s", sm_kinds[row].name, seed, why.items);
+            judged += tally.exact > 0;
+            sm_vector_free(&why);
+        }
+        if (!judged)
+            fail_msg("%s was never run", sm_kinds[row].name);
+    }
+    for (uint32_t i = 0; i < r.corpus.count; i++)
+        sm_baseline_free(&baselines[i]);
+    free(baselines);
+    free_rig(&r);
+}
+
 TEST(entries_deleted_or_swapped_give_a_valid_module)
 {
     rig r = {.corpus = all_shaders()};
@@ -282,5 +316,6 @@ RUN_TESTS(cmocka_unit_test(the_table_agrees_with_the_format),
           cmocka_unit_test(each_strategy_has_its_character),
           cmocka_unit_test(the_wgsl_target_adds_nothing_that_wgsl_lacks),
           cmocka_unit_test(every_step_passes_the_audit),
+          cmocka_unit_test(each_kind_keeps_the_result),
           cmocka_unit_test(entries_deleted_or_swapped_give_a_valid_module),
           cmocka_unit_test(damaged_entries_are_safe))
