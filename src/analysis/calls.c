@@ -199,7 +199,7 @@ bool sm_is_in_call_trees_of(sm_module *m, const sm_inst *callee, const sm_inst *
     return !(sm_callers_of(m, caller)->entry_points & ~certain);
 }
 
-static bool lists_variable(const sm_module *m, const sm_inst *entry_point, const sm_inst *variable)
+bool sm_lists_variable(const sm_module *m, const sm_inst *entry_point, const sm_inst *variable)
 {
     sm_for_notes(note, m, variable->id)
         if (note.user == entry_point)
@@ -214,7 +214,7 @@ static sm_inst *lacking_interface(const sm_module *m, const sm_inst *variable, u
         return NULL;
     uint64_t bit = 1;
     sm_for_children(entry_point, m, sm_at(m, SM_ENTRY_POINTS)) {
-        if ((wanted & bit) && !lists_variable(m, entry_point, variable))
+        if ((wanted & bit) && !sm_lists_variable(m, entry_point, variable))
             return entry_point;
         bit = next_entry_point_bit(bit);
     }

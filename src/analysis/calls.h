@@ -61,6 +61,8 @@ bool sm_may_use_global(sm_module *m, const sm_inst *function, const sm_inst *var
 sm_inst *sm_insert_call(sm_module *m, sm_place place, sm_id id, const sm_inst *callee,
                         sm_operands arguments);
 
+bool sm_lists_variable(const sm_module *m, const sm_inst *entry_point, const sm_inst *variable);
+
 /* From SPIR-V 1.4, adds the variable to the interfaces that lack it: those of the entry points
  * that reach `function`, or of all if that is NULL. */
 void sm_list_in_interfaces(sm_module *m, const sm_inst *variable, const sm_inst *function);

@@ -78,7 +78,10 @@ static bool run(sm_invocation *call)
         if (!seed_given)
             sm_print_seed(hunt.seed);
         hunt.seconds = hunt.seconds > 0 || hunt.count ? hunt.seconds : DEFAULT_SECONDS;
-        hunt.jobs = (uint32_t)jobs;
+        sm_id bound = 0;
+        for (uint32_t i = 0; i < corpus.count; i++)
+            bound = SM_MAX(bound, corpus.items[i].state.module.bound);
+        hunt.jobs = sm_affordable_jobs(jobs, bound);
         hunt.limits.resident_mib = (uint32_t)memory;
         hunt.limits.stop = sm_prepare_for_children();
         ok = sm_hunt(&hunt, &call->error) && sm_print_report(call, hunt.folder, false);

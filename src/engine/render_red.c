@@ -11,7 +11,6 @@
 
 enum {
     FLOAT_ONE = 0x3f800000,
-    DEBUG_FUNCTION_DEFINITION = 101,
     /* Ample for the declarations and instructions that are added. */
     IDS_NEEDED = 4 * SM_MAX_TYPE_DEPTH,
 };
@@ -39,10 +38,8 @@ static const sm_inst *sole_output(const sm_module *m)
 
 static void list_in_interface(sm_module *m, sm_inst *entry_point, const sm_inst *variable)
 {
-    sm_for_notes(note, m, variable->id)
-        if (note.user == entry_point)
-            return;
-    sm_append_args(m, entry_point, SM_OPERANDS(variable->id));
+    if (!sm_lists_variable(m, entry_point, variable))
+        sm_append_args(m, entry_point, SM_OPERANDS(variable->id));
 }
 
 /* The first two different values of 32-bit float uniforms that are also constants, smaller first.
@@ -104,9 +101,7 @@ static void keep_only_prologue(sm_proposer *p, const sm_inst *block)
     sm_module *m = p->module;
     sm_inst *rest = sm_split_block(m, sm_body_start(m, block), sm_fresh(p));
     sm_for_children_safe(inst, m, rest)
-        if (inst->op == SpvOpExtInst &&
-            sm_ext_set_of(m, sm_arg(m, inst, 0)) == SM_SET_SHADER_DEBUG_INFO &&
-            sm_arg(m, inst, 1) == DEBUG_FUNCTION_DEFINITION)
+        if (sm_is_debug_function_definition(m, inst))
             sm_move(m, inst, sm_before(sm_terminator(m, block)));
 }
 

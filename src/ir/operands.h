@@ -46,4 +46,11 @@ static inline bool sm_is_debug_set(sm_ext_set set)
     return set == SM_SET_SHADER_DEBUG_INFO || sm_is_old_debug_set(set);
 }
 
+static inline bool sm_is_debug_function_definition(const sm_module *m, const sm_inst *inst)
+{
+    const uint32_t debug_function_definition = 101;
+    return inst->op == SpvOpExtInst && sm_arg(m, inst, 1) == debug_function_definition &&
+           sm_ext_set_of(m, sm_arg(m, inst, 0)) == SM_SET_SHADER_DEBUG_INFO;
+}
+
 #endif

@@ -42,6 +42,37 @@ sm_id sm_supply_pointer_type(sm_proposer *p, uint32_t storage_class, sm_id point
                       .base_type_id = pointee);
 }
 
+sm_id sm_supply_matrix_type(sm_proposer *p, sm_id column, uint32_t count)
+{
+    sm_id known = sm_first_declared(
+        p->module, (sm_declaration){SpvOpTypeMatrix, 0, SM_OPERANDS(column, count)});
+    return OR_DECLARE(known, p, add_type_matrix, .column_type_id = column, .column_count = count);
+}
+
+sm_id sm_supply_array_type(sm_proposer *p, sm_id element, uint32_t length)
+{
+    sm_id size = sm_supply_scalar(p, sm_supply_int_type(p, 32, false), SM_OPERANDS(length),
+                                  SM_RELEVANT_CONSTANT);
+    sm_id known = sm_last_undecorated(
+        p->module, (sm_declaration){SpvOpTypeArray, 0, SM_OPERANDS(element, size)});
+    return OR_DECLARE(known, p, add_type_array, .element_type_id = element, .size_id = size);
+}
+
+sm_id sm_supply_struct_type(sm_proposer *p, sm_operands members)
+{
+    sm_id known = sm_last_undecorated(p->module, (sm_declaration){SpvOpTypeStruct, 0, members});
+    return OR_DECLARE(known, p, add_type_struct, .n_member_type_id = members.count,
+                      .member_type_id = (uint32_t *)members.words);
+}
+
+sm_id sm_supply_function_type(sm_proposer *p, sm_operands types)
+{
+    sm_id known = sm_first_declared(p->module, (sm_declaration){SpvOpTypeFunction, 0, types});
+    return OR_DECLARE(known, p, add_type_function, .return_type_id = types.words[0],
+                      .n_argument_type_id = types.count - 1,
+                      .argument_type_id = (uint32_t *)types.words + 1);
+}
+
 sm_id sm_supply_procedure_type(sm_proposer *p)
 {
     sm_id known = sm_procedure_type(p->module);

@@ -11,6 +11,11 @@ sm_id sm_supply_float_type(sm_proposer *p, uint32_t width);
 /* The component itself for one lane. */
 sm_id sm_supply_vector_type(sm_proposer *p, sm_id component, uint32_t lanes);
 sm_id sm_supply_pointer_type(sm_proposer *p, uint32_t storage_class, sm_id pointee);
+sm_id sm_supply_matrix_type(sm_proposer *p, sm_id column, uint32_t count);
+sm_id sm_supply_array_type(sm_proposer *p, sm_id element, uint32_t length);
+sm_id sm_supply_struct_type(sm_proposer *p, sm_operands members);
+/* The result's type, then the parameters'. */
+sm_id sm_supply_function_type(sm_proposer *p, sm_operands types);
 sm_id sm_supply_procedure_type(sm_proposer *p);
 
 typedef enum {

@@ -19,12 +19,7 @@ static bool uses_earlier_sampled_image(const sm_module *m, const sm_inst *user,
 
 static bool belongs_in_entry_block(const sm_module *m, const sm_inst *inst)
 {
-    enum {
-        DEBUG_FUNCTION_DEFINITION = 101
-    };
-    return inst->op == SpvOpVariable ||
-           (inst->op == SpvOpExtInst && sm_arg(m, inst, 1) == DEBUG_FUNCTION_DEFINITION &&
-            sm_ext_set_of(m, sm_arg(m, inst, 0)) == SM_SET_SHADER_DEBUG_INFO);
+    return inst->op == SpvOpVariable || sm_is_debug_function_definition(m, inst);
 }
 
 static sm_verdict check(sm_state *s, const entry *t)

@@ -307,12 +307,7 @@ static void emit_signature(body *b, const sm_inst *function)
     sm_for_children(part, b->from, function)
         if (part->op == SpvOpFunctionParameter && can_copy(b, part->id))
             sm_list_push(&p->module->scratch, &types, type_for(b, part->type));
-    sm_id type = sm_first_declared(
-        p->module, (sm_declaration){SpvOpTypeFunction, 0, {types.items, types.count}});
-    if (!type &&
-        SM_TRY(p, add_type_function, .fresh_id = p->next_fresh_id, .return_type_id = types.items[0],
-               .n_argument_type_id = types.count - 1, .argument_type_id = types.items + 1))
-        type = sm_fresh(p);
+    sm_id type = sm_supply_function_type(p, (sm_operands){types.items, types.count});
     add_word(b, SM_OPERAND_FUNCTION_CONTROL,
              sm_arg(b->from, function, 0) &
                  (SpvFunctionControlInlineMask | SpvFunctionControlDontInlineMask));

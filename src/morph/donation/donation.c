@@ -5,6 +5,7 @@
 #include "ir/declarations.h"
 #include "ir/features.h"
 #include "ir/operands.h"
+#include "morph/hazards.h"
 #include "morph/instructions.h"
 #include "morph/supply.h"
 
@@ -13,40 +14,13 @@ enum {
     ENTRIES_PER_DONATION = 60
 };
 
-static sm_id supply_matrix_type(sm_proposer *p, sm_id column, uint32_t count)
-{
-    sm_id id = sm_first_declared(p->module,
-                                 (sm_declaration){SpvOpTypeMatrix, 0, SM_OPERANDS(column, count)});
-    if (!id && SM_TRY(p, add_type_matrix, .fresh_id = p->next_fresh_id, .column_type_id = column,
-                      .column_count = count))
-        id = sm_fresh(p);
-    return id;
-}
-
-static sm_id supply_array_type(sm_proposer *p, sm_id element, uint32_t length)
-{
-    sm_id size = sm_supply_scalar(p, sm_supply_int_type(p, 32, false), SM_OPERANDS(length),
-                                  SM_RELEVANT_CONSTANT);
-    sm_id id = sm_last_undecorated(p->module,
-                                   (sm_declaration){SpvOpTypeArray, 0, SM_OPERANDS(element, size)});
-    if (!id && SM_TRY(p, add_type_array, .fresh_id = p->next_fresh_id, .element_type_id = element,
-                      .size_id = size))
-        id = sm_fresh(p);
-    return id;
-}
-
 static sm_id donate_struct(sm_donation *d, const sm_inst *type)
 {
     sm_proposer *p = d->proposer;
     sm_id *members = sm_new_words(p, type->arg_count);
     for (uint32_t i = 0; i < type->arg_count; i++)
         members[i] = sm_donated_type(d, sm_arg(d->donor->module, type, i));
-    sm_id id = sm_last_undecorated(
-        p->module, (sm_declaration){SpvOpTypeStruct, 0, {members, type->arg_count}});
-    if (!id && SM_TRY(p, add_type_struct, .fresh_id = p->next_fresh_id,
-                      .n_member_type_id = type->arg_count, .member_type_id = members))
-        id = sm_fresh(p);
-    return id;
+    return sm_supply_struct_type(p, (sm_operands){members, type->arg_count});
 }
 
 /* Types that differ only in layout come out as one. Recursion is as deep as donor.c allows. */
@@ -66,7 +40,7 @@ static sm_id donate_type(sm_donation *d, const sm_inst *type)
     case SpvOpTypeVector:
         return sm_supply_vector_type(p, sm_donated_type(d, first), second);
     case SpvOpTypeMatrix:
-        return supply_matrix_type(p, sm_donated_type(d, first), second);
+        return sm_supply_matrix_type(p, sm_donated_type(d, first), second);
     case SpvOpTypeStruct:
         return donate_struct(d, type);
     case SpvOpTypePointer:
@@ -74,7 +48,8 @@ static sm_id donate_type(sm_donation *d, const sm_inst *type)
             p, first == SpvStorageClassFunction ? first : SpvStorageClassPrivate,
             sm_donated_type(d, second));
     default:
-        return supply_array_type(p, sm_donated_type(d, first), d->donor->parts[type->self].length);
+        return sm_supply_array_type(p, sm_donated_type(d, first),
+                                    d->donor->parts[type->self].length);
     }
 }
 
@@ -195,7 +170,7 @@ static uint32_t unmet_needs(const sm_proposer *p, sm_id glsl, bool livesafe)
         {SM_NEEDS_FLOAT64, wide && sm_has_capability(m, SpvCapabilityFloat64)},
         {SM_NEEDS_GLSL, glsl != 0},
         {SM_NEEDS_SPIRV_1_4, sm_minor_version(m) >= 4 && !p->for_wgsl},
-        {SM_NEEDS_LOOSE_FLOW, sm_minor_version(m) < 6 && !sm_reconverges_maximally(m)},
+        {SM_NEEDS_LOOSE_FLOW, !sm_forbids_equal_targets(m)},
         {SM_NEEDS_MORE_THAN_WGSL, !p->for_wgsl},
         {SM_NEEDS_FRAGMENT, sm_module_is_only(m, SM_STAGE_FRAGMENT)},
         {SM_NEEDS_NEVER_TO_RUN, !livesafe},
