@@ -9,6 +9,7 @@
 #include "process/parallel.h"
 #include "run/input_facts.h"
 #include "sequence/facts_file.h"
+#include "shader/audit.h"
 
 typedef struct {
     const char *output, *folder;
@@ -16,6 +17,7 @@ typedef struct {
     bool audit;
     sm_fuzz_options options;
     sm_shader shader;
+    sm_baseline baseline;
     const Sm__FactSequence *extra_facts, *input_facts;
 
     atomic_uint_fast64_t next, short_variants;
@@ -63,7 +65,7 @@ static const char *variant_path(sm_arena *arena, const batch *b, uint64_t seed)
 static bool make_variant(batch *b, sm_fuzzer *fuzzer, uint64_t seed, sm_words *module,
                          sm_error *error)
 {
-    sm_auditor auditor = {.environment = b->shader.environment};
+    sm_auditor auditor = {.environment = b->shader.environment, .baseline = &b->baseline};
     sm_fuzz_options options = b->options;
     if (b->audit)
         options.inspector = sm_audit_with(&auditor);
@@ -152,7 +154,7 @@ static bool run(sm_invocation *call)
          .text = &in.facts},
         SM_UNIFORM_OPTIONS(&in, "--input-seed"),
         {"--jobs", "-j", "N", "threads (1)", .number = &b.jobs, .least = 1, .most = SM_MAX_JOBS},
-        {"--audit", NULL, NULL, "check all invariants and validate after each entry (slow)",
+        {"--audit", NULL, NULL, "check invariants, validity and the result after each entry (slow)",
          .flag = &b.audit},
         {0},
     };
@@ -168,6 +170,8 @@ static bool run(sm_invocation *call)
         b.options.donors = sm_donors_of(&donors);
         b.options.strategy = (sm_strategy)strategy;
         b.options.for_wgsl = language;
+        if (b.audit)
+            sm_take_baseline(&b.baseline, &b.shader, &(sm_error){0});
         if (!seed_given)
             sm_print_seed(b.seed);
         sm_run_parallel(sm_affordable_jobs(SM_MIN(b.jobs, b.count), b.shader.state.module.bound),
@@ -180,6 +184,7 @@ static bool run(sm_invocation *call)
                 " entries: the chosen kinds found nothing more to do in %s",
                 (uint64_t)b.short_variants, b.count, b.steps, b.shader.name);
     sm_input_options_free(&in);
+    sm_baseline_free(&b.baseline);
     sm_donor_pool_free(&donors);
     sm_shader_free(&b.shader);
     return ok;

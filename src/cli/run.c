@@ -144,17 +144,6 @@ static void print_tally(const job *j, sm_tally tally)
             tally.approximate, tally.not_judged);
 }
 
-#if !__has_include("run/interp/machine.h")
-/* Until the interpreter is in the tree. */
-const char *sm_fault_name(sm_fault fault)
-{
-    (void)fault;
-    return "";
-}
-#define sm_interpret(...) \
-    ((sm_interpretation){SM_CANNOT_JUDGE, .reason = "no interpreter", .invocation = SM_NO_INVOCATION})
-#endif
-
 static bool interpret(job *j)
 {
     sm_interpretation run = sm_interpret(&j->in.launch, j->step_limit, &j->interpreted);
