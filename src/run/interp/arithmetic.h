@@ -10,6 +10,10 @@
 bool sm_choose_arithmetic(sm_op *op, uint32_t opcode);
 bool sm_choose_glsl(sm_op *op, uint32_t instruction);
 
+/* For NoSignedWrap and NoUnsignedWrap: an op with the fields of the decorated one, to run after it.
+ * It makes the components that wrapped undefined. */
+bool sm_choose_no_wrap(sm_op *op, uint32_t opcode, bool is_signed);
+
 /* Each copies its operand, as RelaxedPrecision may leave it. */
 sm_handler sm_relax_float, sm_relax_signed, sm_relax_unsigned;
 

@@ -16,6 +16,9 @@ typedef struct {
         sm_handle origin; /* if undefined: the instruction that made it so */
     };
     uint8_t certainty; /* an sm_certainty */
+    /* What float arithmetic knows of how it came about (bounded.h). Others copy or zero these. */
+    uint8_t grain, cancelled;
+    bool nonnegative;
 } sm_cell;
 
 /* A scalar has one row and one column, a vector one column. A Boolean has a width of 1. */
@@ -36,6 +39,7 @@ struct sm_op {
     sm_handle instruction;
     sm_shape shape; /* of the result or, if that is a struct, of its last member */
     sm_shape shapes[4];
+    bool relaxed;       /* by RelaxedPrecision, which loosens the steps inside it too */
     const void *detail; /* the handler's own */
 };
 

@@ -188,11 +188,11 @@ sm_range sm_emit_relaxed(sm_program *p, const sm_inst *inst, sm_id type, sm_rang
 static sm_op arithmetic_op(sm_program *p, const sm_inst *inst, sm_operands values)
 {
     sm_op op = sm_op_for(p, inst, sm_run_unmodelled, values);
-    if (sm_has_decoration(p->m, inst->id, SpvDecorationRelaxedPrecision))
-        for (uint32_t i = 0; i < values.count; i++)
-            op.operands[i] = sm_emit_relaxed(p, inst, sm_type_of(p->m, values.words[i]),
-                                             sm_cells_of(p, values.words[i]))
-                                 .first;
+    op.relaxed = sm_has_decoration(p->m, inst->id, SpvDecorationRelaxedPrecision);
+    for (uint32_t i = 0; op.relaxed && i < values.count; i++)
+        op.operands[i] = sm_emit_relaxed(p, inst, sm_type_of(p->m, values.words[i]),
+                                         sm_cells_of(p, values.words[i]))
+                             .first;
     return op;
 }
 
