@@ -24,7 +24,7 @@ add_test(NAME soak_long COMMAND soak 26 7400 1000)
 add_test(NAME soak_odd_shapes COMMAND soak 600 300 0 ${CMAKE_CURRENT_SOURCE_DIR}/kinds/modules
     ${CMAKE_CURRENT_SOURCE_DIR}/modules)
 
-foreach(reader module facts sequence)
+foreach(reader module facts sequence inputs)
   add_executable(read_${reader} readers/${reader}.c)
   target_link_libraries(read_${reader} PRIVATE spvmorph_host)
   set_target_properties(read_${reader} PROPERTIES LINKER_LANGUAGE CXX)
@@ -42,6 +42,8 @@ set_tests_properties(make_sequence PROPERTIES FIXTURES_SETUP sequence)
 set_tests_properties(read_sequence PROPERTIES FIXTURES_REQUIRED sequence)
 add_test(NAME read_module COMMAND read_module ${first_shader})
 add_test(NAME read_facts COMMAND read_facts ${CMAKE_CURRENT_SOURCE_DIR}/readers/every_fact.facts)
+add_test(NAME read_inputs COMMAND read_inputs ${CMAKE_CURRENT_SOURCE_DIR}/readers/inputs.json
+    ${CMAKE_CURRENT_SOURCE_DIR}/readers/shader_job.json ${PROJECT_SOURCE_DIR}/shaders/texture.png)
 
 add_test(NAME kinds COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/kinds/run.py
     $<TARGET_FILE:spvmorph> ${grammars}/spirv.core.grammar.json)
