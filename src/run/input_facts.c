@@ -121,8 +121,10 @@ typedef struct {
 
 static uint32_t *copy_words(sm_arena *arena, sm_operands words)
 {
-    return memcpy(sm_arena_new(arena, uint32_t, words.count), words.words,
-                  words.count * sizeof(uint32_t));
+    uint32_t *copy = sm_arena_new(arena, uint32_t, words.count);
+    for (uint32_t i = 0; i < words.count; i++)
+        copy[i] = words.words[i];
+    return copy;
 }
 
 static void collect_scalar(collector *c)

@@ -50,19 +50,21 @@ sm_binding_name sm_name_binding(uint32_t set, uint32_t binding, uint32_t element
 
 void sm_inputs_copy(sm_inputs *to, const sm_inputs *from)
 {
-    sm_inputs_free(to);
-    *to = (sm_inputs){from->seed,
+    sm_inputs copy = {from->seed,
                       {from->groups[0], from->groups[1], from->groups[2]},
                       from->width,
                       from->height,
                       .format = from->format};
-    sm_vector_copy(&to->specializations, &from->specializations);
-    sm_vector_copy(&to->stage_inputs, &from->stage_inputs);
-    sm_vector_copy(&to->bound, &from->bound);
-    for (uint32_t i = 0; i < to->bound.count; i++) {
-        to->bound.items[i].bytes = (sm_bytes){0};
-        sm_vector_copy(&to->bound.items[i].bytes, &from->bound.items[i].bytes);
+    sm_vector_copy(&copy.specializations, &from->specializations);
+    sm_vector_copy(&copy.stage_inputs, &from->stage_inputs);
+    for (uint32_t i = 0; i < from->bound.count; i++) {
+        sm_bound bound = from->bound.items[i];
+        bound.bytes = (sm_bytes){0};
+        sm_vector_copy(&bound.bytes, &from->bound.items[i].bytes);
+        sm_vector_push(&copy.bound, bound);
     }
+    sm_inputs_free(to);
+    *to = copy;
 }
 
 void sm_inputs_free(sm_inputs *inputs)

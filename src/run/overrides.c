@@ -35,13 +35,14 @@ bool sm_declare_bound(sm_overrides *o, const sm_resource *resource, uint32_t ele
 
 void sm_add_patch(sm_overrides *o, uint32_t bound, uint32_t offset, const void *data, size_t size)
 {
-    sm_patch *last = o->patches.count ? &o->patches.items[o->patches.count - 1] : NULL;
-    if (last && !last->clears && last->bound == bound &&
-        (uint64_t)last->offset + last->size == offset && last->start + last->size == o->data.count)
-        last->size += (uint32_t)size;
+    uint32_t count = o->patches.count;
+    sm_patch last = count ? o->patches.items[count - 1] : (sm_patch){0};
+    if (count && !last.clears && last.bound == bound && last.offset + last.size == offset &&
+        last.start + last.size == o->data.count)
+        o->patches.items[count - 1].size += (uint32_t)size;
     else
-        sm_vector_push(&o->patches,
-                       (sm_patch){bound, offset, o->data.count, (uint32_t)size, false});
+        sm_vector_append(&o->patches,
+                         (&(sm_patch){bound, offset, o->data.count, (uint32_t)size, false}), 1);
     sm_vector_append(&o->data, data, size);
 }
 

@@ -93,7 +93,8 @@ bool sm_read_input_settings(sm_overrides *o, json_t *root)
     const json_t *seed = json_object_get(root, "seed");
     uint32_t size[2] = {0};
     if (json_number_value(json_object_get(root, "version")) != 1)
-        return sm_fail_input(o->error, "\"version\" must be 1, the only one this release reads");
+        return sm_fail_input(o->error,
+                             "\"version\" must be the number 1, the only one this release reads");
     if (!sm_check_keys(root,
                        " version seed groups size format specializations buffers push_constants"
                        " images stage_inputs",

@@ -105,8 +105,10 @@ static bool evaluate_operation(evaluator *e, const sm_inst *inst, value *out)
         if (!evaluate(e, sm_arg(m, inst, i), &operands[i - 1]))
             return false;
     sm_id first = sm_arg(m, inst, 1);
-    uint32_t first_lanes = sm_lane_count(m, sm_type_of(m, first));
-    for (uint32_t i = 0; first_lanes && i < sm_lane_count(m, inst->type); i++) {
+    uint32_t first_lanes = sm_lane_count(m, sm_type_of(m, first)), width = width_of(m, first);
+    if (!first_lanes || !width)
+        return false;
+    for (uint32_t i = 0; i < sm_lane_count(m, inst->type); i++) {
         uint32_t chosen = sm_arg(m, inst, 3 + i);
         if (op == SpvOpCompositeInsert)
             out->lanes[i] = i == sm_arg(m, inst, 3) ? operands[0].lanes[0] : operands[1].lanes[i];
@@ -115,10 +117,10 @@ static bool evaluate_operation(evaluator *e, const sm_inst *inst, value *out)
                                 ? operands[0].lanes[chosen]
                                 : operands[1].lanes[(chosen - first_lanes) % MOST_LANES];
         else if (!operate(op, operands[0].lanes[i % first_lanes], operands[1].lanes[i],
-                          operands[2].lanes[i], width_of(m, first), &out->lanes[i]))
+                          operands[2].lanes[i], width, &out->lanes[i]))
             return false;
     }
-    return first_lanes;
+    return true;
 }
 
 static uint64_t scalar_bits(const evaluator *e, const sm_inst *inst)
@@ -141,6 +143,7 @@ static bool evaluate(evaluator *e, sm_id id, value *out)
     const sm_module *m = e->m;
     const sm_inst *inst = sm_def(m, id);
     uint32_t lanes = sm_lane_count(m, sm_type_of(m, id)), width = width_of(m, id);
+    uint32_t row = sm_map_get(&e->rows, id);
     *out = (value){0};
     if (!sm_is_any_constant(m, id) || !lanes || lanes > MOST_LANES || !width)
         return false;
@@ -153,8 +156,8 @@ static bool evaluate(evaluator *e, sm_id id, value *out)
         }
     } else if (inst->op != SpvOpSpecConstantOp) {
         out->lanes[0] = scalar_bits(e, inst);
-    } else if (sm_map_get(&e->rows, id)) {
-        *out = e->values.items[sm_map_get(&e->rows, id) - 1];
+    } else if (row && row <= e->values.count) {
+        *out = e->values.items[row - 1];
     } else {
         if (!evaluate_operation(e, inst, out))
             return false;

@@ -251,7 +251,7 @@ class RunTest(CommandTest):
             return {"version": 1, "buffers": [{"binding": 0, "data": [{"offset": 0, **run}]}]}
 
         for content, cause in [
-            ({"version": 2}, '"version" must be 1'),
+            ({"version": 2}, '"version" must be the number 1'),
             ({"seed": 1}, 'no "version"'),
             ({"version": 1, "sed": 1}, 'unknown key "sed"'),
             ({"version": 1, "groups": [0]}, "at least 1"),
