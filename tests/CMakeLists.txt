@@ -48,6 +48,11 @@ add_test(NAME read_inputs COMMAND read_inputs ${CMAKE_CURRENT_SOURCE_DIR}/reader
 add_test(NAME kinds COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/kinds/run.py
     $<TARGET_FILE:spvmorph> ${grammars}/spirv.core.grammar.json)
 
+add_library(faulty_driver MODULE faulty_driver.c)
+target_include_directories(faulty_driver SYSTEM PRIVATE
+    $<TARGET_PROPERTY:spvmorph_host,INCLUDE_DIRECTORIES>)
+target_link_libraries(faulty_driver PRIVATE ${CMAKE_DL_LIBS})
+
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(source ${cli_tests})
   get_filename_component(name ${source} NAME_WE)

@@ -6,7 +6,7 @@ import unittest
 import zlib
 from pathlib import Path
 
-from support import ROOT, CommandTest
+from support import ROOT, SPVMORPH, CommandTest
 
 SHADERS = ROOT / "shaders"
 LAVAPIPE = next(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"), None)
@@ -148,6 +148,21 @@ class RunTest(CommandTest):
                 self.assertIn("the device agrees", done.stdout)
         done = self.run_command("run", "in.spv", "--compile-only", "--icd", LAVAPIPE)
         self.assertRegex(done.stdout, r"^device: .*llvmpipe.*\ncompiled\n$")
+
+    @unittest.skipUnless(LAVAPIPE, "needs lavapipe")
+    def test_a_miscompilation_is_explained(self):
+        driver = json.loads(LAVAPIPE.read_text())
+        self.environment["REAL_DRIVER"] = driver["ICD"]["library_path"]
+        driver["ICD"]["library_path"] = str(Path(SPVMORPH).parent / "tests" / "libfaulty_driver.so")
+        self.write("faulty.json", json.dumps(driver))
+        self.write("divide.facts", divisor_fact(10))
+        done = self.run_command("run", "divide.spvasm", "--bind", "push=push.bin", "--compare",
+                                "--icd", "faulty.json", status=1)
+        self.assertRegex(
+            done.stdout,
+            r"buffer 0:1 differs at offset 0\n  expected 60 .*\n"
+            r"    written by OpStore .*divide.comp:9.* of workgroup \(0, 0, 0\)\n  actual   61 ",
+        )
 
     def test_stronger_sources_override_weaker(self):
         push = ["--bind", "push=push.bin"]
