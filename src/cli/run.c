@@ -159,6 +159,9 @@ static bool interpret(job *j)
 static bool run_on_device(job *j)
 {
     sm_error *error = &j->call->error;
+    if (!sm_is_vulkan(j->shader.environment))
+        return sm_fail_input(error, "%s: it is not valid for Vulkan, only for %s", j->shader.name,
+                             j->shader.environment.name);
     if (!j->in_process) {
         j->vulkan.worker = sm_worker_arguments(&j->call->arena);
         j->vulkan.limits.stop = sm_prepare_for_children();

@@ -161,7 +161,7 @@ static void *die_with_parent(void *unused)
     return unused;
 }
 
-bool sm_serve_requests(sm_answer *answer, void *context, sm_error *error)
+bool sm_serve_requests(sm_responder *answer, void *context, sm_error *error)
 {
     int domain;
     socklen_t size = sizeof domain;

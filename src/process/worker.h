@@ -25,10 +25,10 @@ bool sm_ask_worker(sm_worker *worker, const sm_bytes *request, sm_limits limits,
                    sm_outcome *outcome);
 
 /* `reply` starts empty. */
-typedef void sm_answer(void *context, const sm_bytes *request, sm_bytes *reply);
+typedef void sm_responder(void *context, const sm_bytes *request, sm_bytes *reply);
 
 /* The life of a worker, which is killed once its parent is gone, even in the middle of an answer.
  * Fails if this process was not started as one. */
-bool sm_serve_requests(sm_answer *answer, void *context, sm_error *error);
+bool sm_serve_requests(sm_responder *answer, void *context, sm_error *error);
 
 #endif

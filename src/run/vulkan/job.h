@@ -6,6 +6,17 @@
 #include "run/number.h"
 #include "run/vulkan/device.h"
 
+/* The operands of OpTypeImage. */
+enum {
+    SM_VK_IMAGE_SAMPLED_TYPE,
+    SM_VK_IMAGE_DIMENSIONS,
+    SM_VK_IMAGE_DEPTH,
+    SM_VK_IMAGE_ARRAYED,
+    SM_VK_IMAGE_MULTISAMPLED,
+    SM_VK_IMAGE_SAMPLED,
+    SM_VK_IMAGE_FORMAT,
+};
+
 /* What a module does with an image or a sampler. */
 typedef enum {
     SM_VK_SAMPLES = 1 << 0,
@@ -17,8 +28,9 @@ typedef enum {
 
 typedef struct {
     sm_resource resource; /* stands for all the variables of the binding */
-    uint32_t uses;        /* sm_vk_use bits */
-    bool captures;        /* it is our own, for a vertex shader's outputs */
+    VkDescriptorType type;
+    uint32_t uses; /* sm_vk_use bits */
+    bool captures; /* it is our own, for a vertex shader's outputs */
 } sm_vk_binding;
 
 /* Always in the general layout. */
@@ -174,7 +186,7 @@ static inline uint64_t sm_vk_widened_bits(double value, sm_scalar scalar)
                           sm_vk_widened(scalar));
 }
 
-/* bindings.c */
+/* bindings.c and descriptors.c */
 
 bool sm_vk_create_layout(sm_vk_job *job);
 /* Makes and fills all that is bound, and records the commands that bind it. */
@@ -208,9 +220,10 @@ void sm_vk_record_barrier(sm_vk_job *job);
 bool sm_vk_begin_pass(sm_vk_job *job, VkRenderPass pass, const VkImageView *views, uint32_t count,
                       VkExtent2D size);
 
-/* pipeline.c */
+/* pipeline.c and attributes.c */
 
 bool sm_vk_create_pipeline(sm_vk_job *job);
+bool sm_vk_describe_attributes(sm_vk_job *job, VkPipelineVertexInputStateCreateInfo *info);
 bool sm_vk_bind_vertices(sm_vk_job *job);
 
 /* companion.c */
