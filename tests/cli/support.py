@@ -10,6 +10,14 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent.parent
 SPVMORPH = os.environ.get("SPVMORPH", str(ROOT / "build" / "spvmorph"))
+SHADERS = ROOT / "shaders"
+LAVAPIPE = next(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"), None)
+
+
+def reference_binds(name):
+    """The inputs with which a built-in shader gives the hash in expected.tsv."""
+    second = "words.bin" if (SHADERS / f"{name}.comp").exists() else "texture.png"
+    return ["--bind", f"0:0={SHADERS / 'params.bin'}", "--bind", f"0:1={SHADERS / second}"]
 
 
 def instructions(module):

@@ -2,19 +2,23 @@
 
 import csv
 import unittest
+from pathlib import Path
 
-from support import ROOT, CommandTest
+from support import ROOT, CommandTest, reference_binds
 
 RECORDINGS = ROOT.parent / "shared" / "recordings"
 
 
 @unittest.skipUnless(RECORDINGS.is_dir(), "../shared is not here")
 class Recordings(CommandTest):
-    def test_all_replay_byte_for_byte(self):
+    def rows(self):
         index = (RECORDINGS / "index.tsv").read_text().splitlines()
         rows = list(csv.DictReader(index, delimiter="\t"))
         self.assertGreaterEqual(len(rows), 340)
-        for row in rows:
+        return rows
+
+    def test_all_replay_byte_for_byte(self):
+        for row in self.rows():
             stem = RECORDINGS / row["recording"]
             sequence = stem.with_suffix(".transformations")
             with self.subTest(row["recording"]):
@@ -24,6 +28,18 @@ class Recordings(CommandTest):
                 self.assertIn(f"applied {row['entries']},", done.stdout)
                 self.assertEqual(self.read("out.spv"), stem.with_suffix(".spv").read_bytes())
                 self.assertEqual(self.read("out.transformations"), sequence.read_bytes())
+
+    def test_all_give_their_references_result(self):
+        references = RECORDINGS.parent / "references"
+        lines = (references / "expected.tsv").read_text().splitlines()
+        expected = dict(line.split()[:2] for line in lines)
+        for row in self.rows():
+            name = Path(row["input"]).name.split(".")[0]
+            if name in expected:
+                with self.subTest(row["recording"]):
+                    module = RECORDINGS / f"{row['recording']}.spv"
+                    done = self.run_command("run", module, *reference_binds(name))
+                    self.assertIn(f"fnv1a {expected[name]}\n", done.stdout)
 
     def test_json_is_in_the_same_form(self):
         files = sorted(RECORDINGS.glob("kinds/*.transformations_json"))

@@ -6,10 +6,8 @@ import unittest
 import zlib
 from pathlib import Path
 
-from support import ROOT, SPVMORPH, CommandTest
+from support import LAVAPIPE, ROOT, SHADERS, SPVMORPH, CommandTest, reference_binds
 
-SHADERS = ROOT / "shaders"
-LAVAPIPE = next(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"), None)
 TEXELS = b"".join(struct.pack("<I", (k * 2654435761 + 12345) % 2**32) for k in range(256))
 
 # data[WorkgroupId.x] = pushed / divisor * scale
@@ -102,10 +100,8 @@ def divisor_fact(value):
 def references():
     for line in (SHADERS / "expected.tsv").read_text().splitlines():
         name, expected = line.split()
-        second = "words.bin" if (SHADERS / f"{name}.comp").exists() else "texture.png"
-        binds = ["--bind", f"0:0={SHADERS / 'params.bin'}", "--bind", f"0:1={SHADERS / second}"]
         for ending in (".spv", ".ssa.spv"):
-            yield SHADERS / (name + ending), binds, expected
+            yield SHADERS / (name + ending), reference_binds(name), expected
 
 
 class RunTest(CommandTest):
@@ -128,8 +124,8 @@ class RunTest(CommandTest):
 
     def texels_of(self, picture):
         self.write("picture.png", picture)
-        saved = self.saved(SHADERS / "texture_kaleidoscope.spv", "--bind", "0:1=picture.png",
-                           "--facts", "in.facts", "--size", "2x2")
+        values = ROOT / "tests" / "kinds" / "modules" / "values.spvasm"
+        saved = self.saved(values, "--bind", "0:1=picture.png", "--size", "2x2")
         return bytes(byte for run in saved["images"][0]["data"] for byte in run["u8"])
 
     def test_references_give_their_hashes(self):
