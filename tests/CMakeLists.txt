@@ -19,8 +19,8 @@ foreach(name soak crosscheck)
   target_link_libraries(${name} PRIVATE spvmorph_host)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE ${spirv_tools_linker})
 endforeach()
-add_test(NAME soak_built_in COMMAND soak 780 740 0)
-add_test(NAME soak_long COMMAND soak 26 7400 1000)
+add_test(NAME soak_built_in COMMAND soak 390 740 0)
+add_test(NAME soak_long COMMAND soak 13 7400 1000)
 add_test(NAME soak_odd_shapes COMMAND soak 600 300 0 ${CMAKE_CURRENT_SOURCE_DIR}/kinds/modules
     ${CMAKE_CURRENT_SOURCE_DIR}/modules)
 

@@ -7,6 +7,14 @@ from pathlib import Path
 from support import ROOT, CommandTest, reference_binds
 
 RECORDINGS = ROOT.parent / "shared" / "recordings"
+# In each, an entry that `replay` calls unsound brings the fault in.
+UNDEFINED = {
+    "kinds/mutate_pointer-3": "data race",
+    "runs/atomic_histogram_ssa-20665": "data race",
+    "runs/bytecode_interpreter-21510": "data race",
+    "runs/lit_spheres_discard-20626": "the divisor is zero",
+    "thinned/atomic_histogram_ssa-20665": "data race",
+}
 
 
 @unittest.skipUnless(RECORDINGS.is_dir(), "../shared is not here")
@@ -35,10 +43,14 @@ class Recordings(CommandTest):
         expected = dict(line.split()[:2] for line in lines)
         for row in self.rows():
             name = Path(row["input"]).name.split(".")[0]
-            if name in expected:
-                with self.subTest(row["recording"]):
-                    module = RECORDINGS / f"{row['recording']}.spv"
-                    done = self.run_command("run", module, *reference_binds(name))
+            module = RECORDINGS / f"{row['recording']}.spv"
+            run = ["run", module, "--step-limit", 10**10]
+            with self.subTest(row["recording"]):
+                if row["recording"] in UNDEFINED:
+                    done = self.run_command(*run, *reference_binds(name), status=3)
+                    self.assertIn(UNDEFINED[row["recording"]], done.stderr)
+                elif name in expected:
+                    done = self.run_command(*run, *reference_binds(name))
                     self.assertIn(f"fnv1a {expected[name]}\n", done.stdout)
 
     def test_json_is_in_the_same_form(self):
