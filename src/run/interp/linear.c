@@ -30,7 +30,7 @@ static void multiply(const sm_op *op, sm_cell *r, uint32_t rows, uint32_t inner)
         for (uint32_t k = 0; k < inner; k++)
             row[k] = sm_bounded_from(&left[k * rows + y], p);
         for (uint32_t at = y, top = 0; at < op->count; at += rows, top += inner) {
-            bool squares = left == right && rows == 1;
+            bool squares = left == right + top && rows == 1;
             sm_cell *result = r + op->result + at;
             *result = sm_cell_from(sm_dot(row, squares ? row : columns + top, inner, p), p);
             for (uint32_t k = 0; result->certainty == SM_UNKNOWN && k < inner; k++) {
