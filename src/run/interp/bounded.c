@@ -11,7 +11,7 @@ sm_bounded sm_dot(const sm_bounded *a, const sm_bounded *b, uint32_t count, cons
         spread += sm_product_spread(a[i], b[i]);
         if (a[i].grain + b[i].grain < grain)
             grain = a[i].grain + b[i].grain;
-        nonnegative &= a == b || (a[i].nonnegative && b[i].nonnegative);
+        nonnegative &= a == b || sm_product_is_nonnegative(a[i], b[i]);
     }
     if (spread == 0 && sm_always_fits(bulk, grain, p))
         return bulk == 0 ? sm_exactly(sum) : (sm_bounded){sum, 0, bulk, grain, true, sum >= 0};
@@ -29,7 +29,7 @@ sm_bounded sm_over(sm_bounded a, sm_bounded b, const sm_precision *p)
         return sm_unknown(sm_nearest(quotient, p));
     double spread = (a.error + fabs(quotient) * b.error) / clearance;
     return sm_signed_as(sm_inexact(quotient, spread, a.bulk / fabs(b.value), sm_ulps(2.5, p), p),
-                        a.nonnegative && b.nonnegative);
+                        sm_product_is_nonnegative(a, b));
 }
 
 sm_bounded sm_monotonic(double (*function)(double), sm_bounded x, double ulps, double absolute,

@@ -214,10 +214,11 @@ static inline sm_bounded sm_plus(sm_bounded a, sm_bounded b, const sm_precision 
         return other;
     }
     int grain = a.grain < b.grain ? a.grain : b.grain;
-    /* Two terms have but one order. The subtractions show whether our own sum lost anything. */
+    /* Two terms have but one order. The subtractions show whether our own sum lost anything. A cell
+     * cannot record a grain that is finer than any normal number. */
     if (sm_always_fits(bulk, grain, p) ||
-        (spread == 0 && !a.is_sum && !b.is_sum && sm_is_representable(sum, p) &&
-         sum - a.value == b.value && sum - b.value == a.value))
+        (spread == 0 && !a.is_sum && !b.is_sum && grain >= p->least_exponent &&
+         sm_is_representable(sum, p) && sum - a.value == b.value && sum - b.value == a.value))
         return (sm_bounded){sum, 0, bulk, grain, true, sum >= 0};
     return sm_signed_as(sm_inexact(sum, spread, bulk, SM_ULPS_PER_ROUNDING * p->rounding, p),
                         a.nonnegative && b.nonnegative);
@@ -234,6 +235,12 @@ static inline double sm_product_spread(sm_bounded a, sm_bounded b)
     return fabs(a.value) * b.error + (fabs(b.value) + b.error) * a.error;
 }
 
+/* A product with a difference may be multiplied out, and then be rounded to below zero. */
+static inline bool sm_product_is_nonnegative(sm_bounded a, sm_bounded b)
+{
+    return a.nonnegative && b.nonnegative && a.bulk <= a.value && b.bulk <= b.value;
+}
+
 static inline sm_bounded sm_times(sm_bounded a, sm_bounded b, const sm_precision *p)
 {
     double product = a.value * b.value, bulk = a.bulk * b.bulk, spread = sm_product_spread(a, b);
@@ -243,7 +250,7 @@ static inline sm_bounded sm_times(sm_bounded a, sm_bounded b, const sm_precision
                    ? sm_exactly(product)
                    : (sm_bounded){product, 0, bulk, grain, a.is_sum || b.is_sum, product >= 0};
     return sm_signed_as(sm_inexact(product, spread, bulk, SM_ULPS_PER_ROUNDING * p->rounding, p),
-                        a.nonnegative && b.nonnegative);
+                        sm_product_is_nonnegative(a, b));
 }
 
 /* How one number may stand to another. */

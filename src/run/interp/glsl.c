@@ -54,7 +54,9 @@ static sm_bounded mix(const sm_bounded *x, const sm_precision *p)
 {
     sm_bounded rest = offset(sm_negated(x[2]), 1, p);
     sm_bounded mixed = sm_plus(sm_times(x[0], rest, p), sm_times(x[1], x[2], p), p);
-    /* As x + (y - x) * a it may dip below zero, though neither end does. */
+    /* As x + (y - x) * a it may overflow or dip below zero, though neither end does. */
+    if (fabs(x[1].value - x[0].value) + x[0].error + x[1].error > p->largest)
+        return sm_unknown(mixed.value);
     mixed.nonnegative = mixed.value >= mixed.error && sm_is_known(mixed);
     return mixed;
 }
@@ -259,13 +261,10 @@ static double binary_exponent(double x)
 
 static sm_bounded times_power_of_two(sm_bounded x, int exponent, const sm_precision *p)
 {
-    double value = ldexp(x.value, exponent);
     /* A device may build the power as a float, which then overflows or is flushed. */
     if (exponent < p->least_exponent || exponent > sm_exponent_of(p->largest))
-        return sm_unknown(sm_nearest(value, p));
-    if (x.error == 0 && sm_is_representable(value, p))
-        return sm_exactly(value);
-    return sm_inexact(value, ldexp(x.error, exponent), fabs(value), p->rounding, p);
+        return sm_unknown(sm_nearest(ldexp(x.value, exponent), p));
+    return sm_times(x, sm_exactly(ldexp(1, exponent)), p);
 }
 
 static void split_off_exponent(const sm_op *op, sm_cell *r)
