@@ -376,12 +376,102 @@ static const choice glsl_choices[] = {
 };
 /* clang-format on */
 
+/* RelaxedPrecision lets an instruction work on as few as 16 bits. Its operands and result are
+ * already doubted if they do not fit their types, which is not enough for the ones below. */
+enum {
+    RELAXED_WIDTH = 16,
+};
+
+typedef enum {
+    READS_UNSIGNED = 1, /* its operands, whatever their types */
+    READS_SIGNED = 2,
+    TAKES_SHIFT = 4,
+    TAKES_FIELD = 8,
+    SPLITS_RESULT = 16,
+} width_dependence;
+
+typedef struct {
+    sm_handler *run;
+    unsigned how;
+} width_dependent;
+
+#define BOTH_SIGNS(name)           \
+    {any_U##name, READS_UNSIGNED}, \
+    {                              \
+        any_S##name, READS_SIGNED  \
+    }
+
+static const width_dependent width_dependents[] = {
+    BOTH_SIGNS(LessThan),
+    BOTH_SIGNS(LessThanEqual),
+    BOTH_SIGNS(GreaterThan),
+    BOTH_SIGNS(GreaterThanEqual),
+    BOTH_SIGNS(Min),
+    BOTH_SIGNS(Max),
+    BOTH_SIGNS(Clamp),
+    BOTH_SIGNS(Div),
+    BOTH_SIGNS(Mod),
+    BOTH_SIGNS(Convert),
+    {any_SRem, READS_SIGNED},
+    {any_SAbs, READS_SIGNED},
+    {any_SSign, READS_SIGNED},
+    {any_FindSMsb, READS_SIGNED},
+    {any_FindUMsb, READS_UNSIGNED},
+    {any_BitCount, READS_UNSIGNED},
+    {any_ShiftLeftLogical, TAKES_SHIFT},
+    {any_ShiftRightLogical, TAKES_SHIFT | READS_UNSIGNED},
+    {any_ShiftRightArithmetic, TAKES_SHIFT | READS_SIGNED},
+    {any_BitFieldInsert, TAKES_FIELD},
+    {any_BitFieldSExtract, TAKES_FIELD},
+    {any_BitFieldUExtract, TAKES_FIELD},
+    {any_IAddCarry, SPLITS_RESULT},
+    {any_ISubBorrow, SPLITS_RESULT},
+    {any_UMulExtended, SPLITS_RESULT},
+    {any_SMulExtended, SPLITS_RESULT},
+};
+
+static bool needs_full_width(const sm_op *op, const sm_cell *r, unsigned how, uint32_t i)
+{
+    if (how & SPLITS_RESULT)
+        return true;
+    if (how & TAKES_FIELD) {
+        uint32_t offset = op->shapes[3].width ? 2 : 1;
+        return r[op->operands[offset]].bits + r[op->operands[offset + 1]].bits > RELAXED_WIDTH;
+    }
+    bool needs = how & TAKES_SHIFT && sm_component(op, r, 1, i)->bits >= RELAXED_WIDTH;
+    bool is_signed = how & READS_SIGNED;
+    for (uint32_t k = 0; how & (READS_SIGNED | READS_UNSIGNED) && op->shapes[k].width; k++)
+        needs |= !fits(widened(sm_component(op, r, k, i)->bits, op->shapes[k].width, is_signed),
+                       RELAXED_WIDTH, is_signed);
+    return needs;
+}
+
+static const sm_op *run_relaxed(const sm_op *op, sm_cell *r, sm_machine *machine)
+{
+    const width_dependent *instruction = op->detail;
+    const sm_op *next = instruction->run(op, r, machine);
+    for (uint32_t i = 0; next && i < op->count; i++)
+        if (needs_full_width(op, r, instruction->how, i))
+            sm_inherit_doubt(r + op->result + i, &(sm_cell){.certainty = SM_UNKNOWN});
+    return next;
+}
+
+static bool choose_relaxed(sm_op *op, sm_handler *run)
+{
+    for (size_t i = 0; i < sizeof width_dependents / sizeof *width_dependents; i++)
+        if (width_dependents[i].run == run)
+            return sm_use_handler(op, run_relaxed, &width_dependents[i]);
+    return false;
+}
+
 static bool choose(sm_op *op, const choice *choices, uint32_t number)
 {
     bool is_a_word = op->count == 1 && op->shapes[0].width == 32;
+    bool is_relaxed = op->relaxed && op->shapes[0].width == 32;
     for (const choice *row = choices; row->any; row++)
         if (row->number == number)
-            return sm_use_handler(op, is_a_word ? row->for_a_word : row->any, NULL);
+            return (is_relaxed && choose_relaxed(op, row->any)) ||
+                   sm_use_handler(op, is_a_word ? row->for_a_word : row->any, NULL);
     return false;
 }
 
