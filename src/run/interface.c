@@ -263,6 +263,19 @@ static bool find_local_size(sm_interface *interface, const sm_module *m,
     return true;
 }
 
+/* DepthGreater promises nothing, since the triangle's depth is 0. */
+static bool constrains_depth(const sm_module *m, sm_id function)
+{
+    sm_for_children(inst, m, sm_at(m, SM_EXECUTION_MODES)) {
+        uint32_t mode = sm_arg(m, inst, 1);
+        if (sm_arg(m, inst, 0) == function &&
+            (mode == SpvExecutionModeEarlyFragmentTests || mode == SpvExecutionModeDepthLess ||
+             mode == SpvExecutionModeDepthUnchanged))
+            return true;
+    }
+    return false;
+}
+
 static const sm_inst *find_entry_point(const sm_module *m, const char *name, sm_error *error)
 {
     sm_text names = {0};
@@ -292,6 +305,7 @@ bool sm_reflect(sm_interface *interface, sm_module *m, const char *entry_point,
         return false;
     interface->stage = (SpvExecutionModel)sm_arg(m, interface->entry_point, 0);
     interface->name = sm_string_arg(m, interface->entry_point, 2);
+    interface->constrains_depth = constrains_depth(m, sm_arg(m, interface->entry_point, 1));
     bool draws = interface->stage == SpvExecutionModelVertex ||
                  interface->stage == SpvExecutionModelFragment;
     bool has_ports = draws || interface->stage == SpvExecutionModelGLCompute;

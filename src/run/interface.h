@@ -67,6 +67,7 @@ typedef struct {
     uint32_t component; /* in units of 32 bits; of a built-in, its position within that */
     sm_scalar scalar;
     bool flat;
+    bool per_vertex; /* a fragment's input that is not interpolated, but given for each vertex */
 } sm_port;
 
 typedef struct {
@@ -84,6 +85,7 @@ typedef struct {
     SpvExecutionModel stage;
     const char *name;
     uint32_t local_size[3];
+    bool constrains_depth; /* its modes let a device store the triangle's depth, not FragDepth */
     /* All that are declared, by set and binding and then the used first; but not an unused one
      * whose binding another takes for something else. */
     SM_VECTOR(sm_resource) resources;

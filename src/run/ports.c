@@ -78,6 +78,7 @@ static bool add_type(walker *w, sm_id type)
     for (uint32_t i = 0; i < count; i++) {
         if (op == SpvOpTypeStruct)
             read_decorations(w, type, i);
+        w->next.per_vertex |= per_vertex;
         if (per_vertex)
             w->next.location = outer.location;
         if (!add_type(w, sm_element_type(m, type, i)))

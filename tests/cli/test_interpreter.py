@@ -17,7 +17,11 @@ shared int common_to_all[4];
 #define lane int(gl_LocalInvocationIndex)
 """
 
+COHERENT = COMPUTE.replace(") buffer", ") coherent buffer")
+
 FRAGMENT = """#version 450
+#extension GL_EXT_nonuniform_qualifier : enable
+#extension GL_EXT_fragment_shader_barycentric : enable
 #extension GL_EXT_demote_to_helper_invocation : enable
 layout(binding = 0) uniform Choice { int n; };
 layout(location = 0) out vec4 colour;
@@ -35,6 +39,7 @@ OpDecorate %choice DescriptorSet 0
 OpDecorate %choice Binding 0
 OpDecorate %data DescriptorSet 0
 OpDecorate %data Binding 1
+{notes}
 %void = OpTypeVoid
 %procedure = OpTypeFunction %void
 %bool = OpTypeBool
@@ -50,6 +55,7 @@ OpDecorate %data Binding 1
 %zero = OpConstant %int 0
 %one = OpConstant %int 1
 %undefined = OpUndef %pair
+{declarations}
 %main = OpFunction %void None %procedure
 %entry = OpLabel
 %n_at = OpAccessChain %uniform_int %choice %zero
@@ -77,15 +83,16 @@ class InterpreterTest(CommandTest):
         self.assertEqual(done.returncode, 0, done.stdout)
         self.shader = ["s.spv"]
 
-    def compute(self, body, declarations=""):
-        self.compile("comp", f"{COMPUTE}{declarations}\nvoid main() {{ {body} }}")
+    def compute(self, body, declarations="", head=COMPUTE):
+        self.compile("comp", f"{head}{declarations}\nvoid main() {{ {body} }}")
 
     def fragment(self, body, declarations=""):
         self.compile("frag", f"{FRAGMENT}{declarations}\nvoid main() {{ {body} }}")
         self.shader += ["--size", "4x2", "--format", "rgba32f"]
 
-    def assembly(self, body):
-        self.write("s.spvasm", ASSEMBLY.format(body))
+    def assembly(self, body, notes="", declarations="", capabilities=""):
+        text = ASSEMBLY.format(body, notes=notes, declarations=declarations)
+        self.write("s.spvasm", capabilities + text)
         self.shader = ["s.spvasm", "--groups", "1,1,1"]
 
     def interpret(self, n, *options, status=0):
@@ -227,7 +234,8 @@ class UndefinedBehaviour(InterpreterTest):
 
     def test_a_buffer_also_needs_its_fence_and_one_workgroup(self):
         self.compute(
-            "w[me] = me; if (n != 0) memoryBarrierBuffer(); barrier(); w[8 + me] = w[me ^ max(n, 1)];"
+            "w[me] = me; if (n != 0) memoryBarrierBuffer(); barrier(); w[8 + me] = w[me ^ max(n, 1)];",
+            head=COHERENT,
         )
         self.assert_fault("data race", "OpLoad", when=0, but_not=1)
         self.assert_fault("data race", "OpLoad", when=4, but_not=3)
@@ -236,6 +244,54 @@ class UndefinedBehaviour(InterpreterTest):
         self.compute("if (me == n) w[0] = 1; else atomicAdd(w[0], 1);")
         self.assert_fault("data race", "OpAtomicIAdd", when=3, but_not=8)
         self.assertEqual(self.numbers()[0], 8)
+
+    def test_an_atomic_does_not_hide_its_invocations_plain_store(self):
+        self.compute("if (me == n) w[0] = 0; atomicAdd(w[0], 1);")
+        self.assert_fault("data race", "OpStore", when=0, but_not=8)
+
+    def test_a_barrier_orders_only_coherent_memory(self):
+        body = "w[me] = me; memoryBarrierBuffer(); barrier(); w[8 + me] = w[me ^ n];"
+        for pragma in "", "#pragma use_vulkan_memory_model\n":
+            with self.subTest(pragma):
+                pragma += "#extension GL_KHR_memory_scope_semantics : enable\n"
+                self.compute(body, head=COMPUTE.replace("\n", "\n" + pragma, 1))
+                self.assert_fault("data race", "coherent", when=1, but_not=0)
+                self.compute(body, head=COHERENT.replace("\n", "\n" + pragma, 1))
+                self.assertEqual(self.tally(1), (16, 0, 0))
+
+    def test_an_undefined_gradient(self):
+        self.fragment(
+            "vec2 d = vec2(0), u; if (n == 1) d = u; colour = textureGrad(t, vec2(0.1), vec2(0), d);",
+            "layout(binding = 1) uniform sampler2D t;",
+        )
+        self.assert_fault("undefined output", "OpVariable", when=1, but_not=0)
+
+    def test_an_undefined_sampler(self):
+        body = """%image = OpLoad %Image %t
+            %sampler = OpLoad %Sampler %s
+            %both = OpSampledImage %Both %image {}
+            %texel = OpImageSampleExplicitLod %four %both %middle Lod %middle
+            %red = OpCompositeExtract %int %texel 0
+            OpStore %out %red"""
+        notes = """OpDecorate %t DescriptorSet 1
+            OpDecorate %t Binding 0
+            OpDecorate %s DescriptorSet 1
+            OpDecorate %s Binding 1"""
+        declarations = """%float = OpTypeFloat 32
+            %four = OpTypeVector %int 4
+            %middle = OpConstant %float 0.1
+            %Image = OpTypeImage %int 1D 0 0 0 1 Unknown
+            %Sampler = OpTypeSampler
+            %Both = OpTypeSampledImage %Image
+            %to_image = OpTypePointer UniformConstant %Image
+            %to_sampler = OpTypePointer UniformConstant %Sampler
+            %t = OpVariable %to_image UniformConstant
+            %s = OpVariable %to_sampler UniformConstant
+            %none = OpUndef %Sampler"""
+        self.assembly(body.format("%none"), notes, declarations, "OpCapability Sampled1D")
+        self.assertIn("OpUndef", self.interpret(0, status=3).stderr)
+        self.assembly(body.format("%sampler"), notes, declarations, "OpCapability Sampled1D")
+        self.assertEqual(self.tally(0), (1, 0, 0))
 
 
 class Exactness(InterpreterTest):
@@ -310,6 +366,113 @@ class Exactness(InterpreterTest):
         )
         self.assertRegex(self.interpret(1, status=1).stderr, "cannot judge(.|\n)*NonUniformElect")
         self.assertEqual(self.tally(0), (8, 0, 0))
+
+    def test_an_atomic_that_a_later_invocation_may_contend_with_is_unknown(self):
+        self.compute(
+            "if (me == 0) w[0] = atomicAdd(counter, 1);"
+            "if (me == 7 && below) atomicAdd(counter, 1);",
+            self.IN_DOUBT + "\nlayout(binding = 2) buffer Counter { int counter; };",
+        )
+        self.assertEqual(self.tally(1), (0, 0, 2))
+        self.assertEqual(self.tally(0), (2, 0, 0))
+
+    def test_a_read_is_unknown_if_a_doubtful_write_may_race_with_it(self):
+        self.compute(
+            "if (me == 0) w[0] = pair[0]; if (me == 7) pair[int(below)] = 1;",
+            self.IN_DOUBT + "\nlayout(binding = 2) buffer Pair { int pair[2]; };",
+        )
+        self.assertEqual(self.tally(1), (0, 0, 3))
+        self.assertEqual(self.tally(2), (2, 0, 0))
+
+    def test_a_doubtful_choice_of_image_spoils_both(self):
+        self.compute(
+            "imageStore(images[int(below)], ivec2(me, 0), ivec4(1));",
+            self.IN_DOUBT + "\nlayout(binding = 2, r32i) uniform iimage2D images[2];",
+        )
+        self.assertEqual(self.tally(1), (0, 0, 2 * 32 * 32))
+        self.assertEqual(self.tally(2), (8, 0, 0))
+
+    def test_a_doubtful_choice_of_pointer_spoils_both(self):
+        self.assembly(
+            """%size = OpConvertSToF %float %n
+            %ratio = OpFDiv %float %three %three_too
+            %below = OpFOrdLessThan %bool %ratio %size
+            %other_out = OpAccessChain %buffer_int %other %zero
+            %chosen = OpSelect %buffer_int %below %out %other_out
+            OpStore %chosen %one""",
+            "OpDecorate %other DescriptorSet 0\nOpDecorate %other Binding 2",
+            """%float = OpTypeFloat 32
+            %three = OpConstant %float 3
+            %three_too = OpConstant %float 3.0000002
+            %other = OpVariable %buffer_block StorageBuffer""",
+            "OpCapability VariablePointers",
+        )
+        self.assertEqual(self.tally(1), (0, 0, 2))
+        self.assertEqual(self.tally(2), (1, 0, 0))
+
+    def test_descriptors_that_differ_need_non_uniform(self):
+        body = "colour = vec4(0); for (int i = 0; i < 2; i++) colour += textureLod(t[%s], vec2(0.1), 0);"
+        images = "layout(binding = 1) uniform sampler2D t[4];"
+        self.fragment(body % "i + (column & n)", images)
+        self.assertIn("NonUniform", self.interpret(1, status=1).stderr)
+        self.assertEqual(self.tally(0)[2], 0)
+        self.fragment(body % "nonuniformEXT(i + (column & n))", images)
+        self.assertEqual(self.tally(1)[2], 0)
+
+    def test_an_offset_that_not_every_device_has_is_unknown(self):
+        self.fragment(
+            "colour = textureGatherOffset(t, vec2(0.125), ivec2(n));",
+            "layout(binding = 1) uniform sampler2D t;",
+        )
+        self.assertEqual(self.tally(8), (0, 0, 32))
+        self.assertEqual(self.tally(7)[2], 0)
+
+    def test_a_depth_that_the_device_may_ignore_is_unknown(self):
+        for mode, unknown in (
+            ("layout(early_fragment_tests) in;", 8),
+            ("layout(depth_unchanged) out float gl_FragDepth;", 8),
+            ("layout(depth_greater) out float gl_FragDepth;", 0),
+        ):
+            self.fragment("if (column == n) discard; colour = vec4(1); gl_FragDepth = 0.5;", mode)
+            self.assertEqual(self.tally(0)[2], unknown, mode)
+
+    def test_an_input_for_each_vertex_is_not_interpolated(self):
+        self.fragment(
+            "colour = vec4(corners[n], 1, 1, 1);",
+            "layout(location = 0) pervertexEXT in float corners[3];",
+        )
+        self.assertEqual(self.tally(1), (24, 0, 8))
+
+    def test_relaxed_precision_holds_wherever_it_is_declared(self):
+        body = """OpBranch %next
+            %next = OpLabel
+            %phi = OpPhi %int %n %entry
+            %called = OpFunctionCall %int %identity %phi
+            %list = OpCompositeConstruct %List %called
+            %record = OpCompositeConstruct %Record %zero %list
+            OpStore %held %record
+            %loaded = OpLoad %Record %held
+            %value = OpCompositeExtract %int %loaded 1 0
+            OpStore %out %value
+            OpReturn
+            OpFunctionEnd
+            %identity = OpFunction %int None %unary
+            %parameter = OpFunctionParameter %int
+            %start = OpLabel
+            OpReturnValue %parameter
+            OpFunctionEnd
+            %unused = OpFunction %void None %procedure
+            %its_start = OpLabel"""
+        declarations = """%unary = OpTypeFunction %int %int
+            %List = OpTypeArray %int %one
+            %Record = OpTypeStruct %int %List
+            %to_Record = OpTypePointer Private %Record
+            %held = OpVariable %to_Record Private"""
+        for target in "%phi", "%parameter", "%identity", "%list", "%held", "%Record 1", "%Block 0":
+            note = f"Op{'Member' * (' ' in target)}Decorate {target} RelaxedPrecision"
+            self.assembly(body, note, declarations)
+            self.assertEqual(self.tally(1 << 20), (0, 0, 1), target)
+            self.assertEqual(self.tally(1 << 10), (1, 0, 0), target)
 
 
 class Execution(InterpreterTest):

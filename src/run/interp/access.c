@@ -2,7 +2,6 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include "analysis/pointers.h"
-#include "ir/decorations.h"
 #include "ir/operands.h"
 #include "run/interp/decoder.h"
 #include "run/number.h"
@@ -23,10 +22,31 @@ sm_object *sm_follow_pointer(sm_machine *machine, const sm_op *op, const sm_cell
 
 void sm_doubt_object(sm_machine *machine, sm_object *object)
 {
-    if (object->histories)
-        object->doubted = true;
-    else if (!object->cells)
+    if (!object->cells)
         sm_make_unknown(machine->lane->cells + object->range.first, object->range.count);
+    if (!object->histories)
+        return;
+    object->doubted = true;
+    if (object->reader && object->reader != machine->lane->number + 1)
+        object->starts_doubted = machine->doubted_late = true;
+}
+
+void sm_doubt_memory(sm_machine *machine, sm_memory memory)
+{
+    for (uint32_t i = 1; i < machine->program->objects.count; i++)
+        if (machine->objects[i].memory == memory)
+            sm_doubt_object(machine, &machine->objects[i]);
+    machine->verdict.steps += machine->program->objects.count / 16;
+}
+
+void sm_doubt_target(sm_machine *machine, sm_object *object)
+{
+    if (object->cells && machine->program->chooses_pointers)
+        sm_doubt_memory(machine, object->memory);
+    else
+        sm_doubt_object(machine, object);
+    if (!object->cells)
+        machine->verdict.steps += object->range.count / 16;
 }
 
 static inline void copy_cells(sm_cell *to, const sm_cell *from, uint32_t count)
@@ -61,7 +81,7 @@ bool sm_write_cells(sm_machine *machine, const sm_op *op, sm_object *object, con
         for (uint32_t i = 0; i < count; i++)
             to[object->range.count + i].bits = op->instruction;
     if (pointer->certainty)
-        sm_doubt_object(machine, object);
+        sm_doubt_target(machine, object);
     return !object->histories || sm_note_access(machine, op, object, range, true, NULL);
 }
 
@@ -100,16 +120,9 @@ static sm_id pointee_of(const sm_module *m, sm_id pointer)
     return sm_pointee_type(m, sm_type_of(m, pointer));
 }
 
-static bool is_relaxed(const sm_module *m, sm_id pointer)
-{
-    const sm_inst *root = sm_pointer_root(m, pointer);
-    return root && sm_has_decoration(m, root->id, SpvDecorationRelaxedPrecision);
-}
-
 void sm_emit_store(sm_program *p, const sm_inst *inst, sm_id pointer, sm_range value)
 {
-    if (is_relaxed(p->m, pointer))
-        value = sm_emit_relaxed(p, inst, pointee_of(p->m, pointer), value);
+    value = sm_emit_as_held(p, inst, pointer, value);
     uint32_t offset = 0, address = sm_cells_of(p, pointer).first;
     const sm_object *object = fixed_target(p, pointer, &offset);
     if (object && object->memory == SM_OWN_MEMORY)
@@ -132,9 +145,7 @@ static sm_range emit_load(sm_program *p, const sm_inst *inst, sm_id pointer, boo
         sm_emit_copy(p, inst, value, offset);
     else
         sm_emit(p, (sm_op){load, value.first, {address}, value.count, .instruction = inst->self});
-    if (!is_relaxed(p->m, pointer))
-        return value;
-    sm_range relaxed = sm_emit_relaxed(p, inst, type, value);
+    sm_range relaxed = sm_emit_as_held(p, inst, pointer, value);
     *is_constant &= relaxed.first == value.first;
     return relaxed;
 }
@@ -217,6 +228,7 @@ static void decode_chain(sm_program *p, sm_source s)
     sm_op op = sm_op_for(p, s.inst, index_into, SM_OPERANDS(s.args[0]));
     op.detail = c;
     sm_emit(p, op);
+    sm_emit_uniformity_check(p, s.inst);
 }
 
 static const sm_op *array_length(const sm_op *op, sm_cell *r, sm_machine *machine)
@@ -225,6 +237,7 @@ static const sm_op *array_length(const sm_op *op, sm_cell *r, sm_machine *machin
     if (!object)
         return NULL;
     r[op->result] = sm_exact(object->runtime_length);
+    sm_depend_on(r + op->result, 1, r + op->operands[0]);
     return op + 1;
 }
 

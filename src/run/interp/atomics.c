@@ -71,7 +71,12 @@ static bool share(sm_machine *machine, const sm_op *op, sm_object *object, uint3
                   sm_cell *old)
 {
     const atomic *a = op->detail;
-    sm_history *history = &object->histories[offset];
+    size_t size = object->range.count * sizeof(sm_atomic_history);
+    if (!object->atomics && !sm_reserve_bytes(machine->program, size))
+        return sm_give_up(machine, op->instruction, machine->program->refusal);
+    if (!object->atomics)
+        object->atomics = sm_allocate(size);
+    sm_atomic_history *history = &object->atomics[offset];
     if (follows_barrier(machine, history->writes) && follows_barrier(machine, history->writes + 1))
         history->families = 0;
     history->families |= a->family;
@@ -86,6 +91,8 @@ static bool share(sm_machine *machine, const sm_op *op, sm_object *object, uint3
             sm_make_unknown(&object->cells[offset], 1);
     }
     history->result_was_used |= a->result_is_used;
+    if (a->result_is_used && !history->contended)
+        sm_note_reader(machine, object);
     if ((history->contended && old->certainty != SM_UNDEFINED) || object->doubted)
         sm_make_unknown(old, 1);
     return true;
@@ -108,7 +115,7 @@ static const sm_op *run_atomic(const sm_op *op, sm_cell *r, sm_machine *machine)
         if (a->family)
             *cell = updated(op, r, &old);
         if (a->family && pointer->certainty)
-            sm_doubt_object(machine, object);
+            sm_doubt_target(machine, object);
         if (object->histories && !share(machine, op, object, offset, &old))
             return NULL;
     }

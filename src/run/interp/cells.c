@@ -143,7 +143,8 @@ static bool evaluate(sm_program *p, sm_source s)
         if (sm_arg_is_id(p->m, s.inst, i))
             sm_cells_of(p, sm_arg(p->m, s.inst, i));
     uint32_t first = p->ops.count;
-    sm_decode_value(p, s);
+    if (!sm_decode_value(p, s))
+        p->meanings[s.inst->self].cell = 0;
     sm_machine machine = {.program = p, .lane = &(sm_lane){0}};
     for (uint32_t i = first; i < p->ops.count && !p->refusal; i++)
         p->ops.items[i].run(&p->ops.items[i], p->cells.items, &machine);

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include "ir/decorations.h"
 #include "run/interp/arithmetic.h"
 #include "run/interp/decoder.h"
 #include "run/number.h"
@@ -220,7 +221,10 @@ bool sm_decode_collective(sm_program *p, sm_source s)
         return decode_barrier(p, s);
     if (!is_derivative(s.op) || p->launch->interface.stage != SpvExecutionModelFragment)
         return false;
-    sm_emit(p, sm_op_for(p, s.inst, wait, SM_OPERANDS(s.args[0])));
+    sm_op op = sm_op_for(p, s.inst, wait, SM_OPERANDS(s.args[0]));
+    if (sm_has_decoration(p->m, s.inst->id, SpvDecorationRelaxedPrecision))
+        op.operands[0] = sm_emit_relaxed(p, s.inst, s.inst->type, sm_cells_of(p, s.args[0])).first;
+    sm_emit(p, op);
     p->waits = true;
     return true;
 }

@@ -162,6 +162,7 @@ static void decode_return(sm_program *p, sm_source s)
     const sm_code_function *function = sm_code_of_function(p, sm_function_of(p->m, s.inst));
     if (s.count)
         sm_emit_copy(p, s.inst, function->result, sm_cells_of(p, s.args[0]).first);
+    sm_relax_in_place(p, function->definition, function->result);
     sm_emit(p, (sm_op){leave_function, .instruction = s.inst->self, .detail = function});
 }
 

@@ -3,7 +3,7 @@
 
 #include "analysis/flow.h"
 #include "base/map.h"
-#include "ir/decorations.h"
+#include "ir/features.h"
 
 void sm_emit(sm_program *p, sm_op op)
 {
@@ -50,18 +50,14 @@ static bool does_nothing(const sm_module *m, const sm_inst *inst)
 static void decode_instruction(sm_program *p, const sm_inst *inst)
 {
     sm_source s = {inst, inst->op, sm_args(p->m, inst), inst->arg_count};
-    if (!does_nothing(p->m, inst) && !sm_decode_access(p, s) && !sm_decode_control(p, s) &&
-        !sm_decode_atomic(p, s) && !sm_decode_image(p, s) && !sm_decode_collective(p, s) &&
-        !sm_decode_value(p, s))
+    if (inst->op == SpvOpPhi)
+        sm_relax_in_place(p, inst, sm_cells_of(p, inst->id));
+    if (does_nothing(p->m, inst))
+        return;
+    if (!sm_decode_access(p, s) && !sm_decode_control(p, s) && !sm_decode_atomic(p, s) &&
+        !sm_decode_image(p, s) && !sm_decode_collective(p, s) && !sm_decode_value(p, s))
         sm_emit_unmodelled(p, inst);
-
-    if (inst->id && sm_has_decoration(p->m, inst->id, SpvDecorationRelaxedPrecision) &&
-        !does_nothing(p->m, inst)) {
-        sm_range precise = sm_cells_of(p, inst->id);
-        uint32_t relaxed = sm_emit_relaxed(p, inst, inst->type, precise).first;
-        if (relaxed != precise.first)
-            p->meanings[inst->self] = (sm_meaning){.cell = relaxed};
-    }
+    sm_relax_result(p, inst);
 }
 
 sm_code_block *sm_code_of_block(sm_program *p, const sm_inst *label)
@@ -137,6 +133,10 @@ static void decode_block(sm_program *p, sm_code_function *function, const sm_ins
     block->loop = loop ? p->meanings[loop->parent].block : NULL;
     block->ops.first = p->ops.count;
     sm_list_push(&p->arena, &function->blocks, block);
+    if (function->blocks.count == 1)
+        sm_for_children(parameter, p->m, function->definition)
+            if (parameter->op == SpvOpFunctionParameter)
+                sm_relax_in_place(p, parameter, sm_cells_of(p, parameter->id));
     sm_for_children(inst, p->m, label)
         if (!p->refusal)
             decode_instruction(p, inst);
@@ -156,6 +156,9 @@ void sm_decode_program(sm_program *p, const sm_launch *launch)
     sm_module *m = launch->module;
     *p = (sm_program){.m = m, .launch = launch};
     p->meanings = sm_arena_new(&p->arena, sm_meaning, m->inst_count);
+    p->chooses_pointers = sm_has_capability(m, SpvCapabilityVariablePointers) ||
+                          sm_has_capability(m, SpvCapabilityVariablePointersStorageBuffer);
+    p->has_vulkan_memory_model = sm_has_capability(m, SpvCapabilityVulkanMemoryModel);
     sm_new_cells(p, 1);
     sm_vector_append(&p->objects, NULL, 1);
     const sm_interface *interface = &launch->interface;
@@ -184,6 +187,7 @@ void sm_program_free(sm_program *p)
     for (uint32_t i = 0; i < p->objects.count; i++) {
         free(p->objects.items[i].cells);
         free(p->objects.items[i].histories);
+        free(p->objects.items[i].atomics);
         sm_vector_free(&p->objects.items[i].layout.fields);
     }
     sm_vector_free(&p->objects);

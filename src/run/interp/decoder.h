@@ -51,6 +51,14 @@ void sm_emit_copy(sm_program *p, const sm_inst *inst, sm_range to, uint32_t from
 void sm_emit_store(sm_program *p, const sm_inst *inst, sm_id pointer, sm_range value);
 /* Cells that hold the value as RelaxedPrecision may leave it. */
 sm_range sm_emit_relaxed(sm_program *p, const sm_inst *inst, sm_id type, sm_range value);
+/* Likewise, as the variable or member behind the pointer may hold it. */
+sm_range sm_emit_as_held(sm_program *p, const sm_inst *inst, sm_id pointer, sm_range value);
+/* These two do nothing unless `inst` is decorated. A phi, a parameter and a function's result must
+ * stay in their cells. */
+void sm_relax_result(sm_program *p, const sm_inst *inst);
+void sm_relax_in_place(sm_program *p, const sm_inst *inst, sm_range value);
+/* Checks, if it must, that an access chain takes the same descriptor in all invocations. */
+void sm_emit_uniformity_check(sm_program *p, const sm_inst *chain);
 /* A cell that is as sure as that the whole quad gets here together. */
 uint32_t sm_emit_quad_check(sm_program *p, const sm_inst *inst);
 void sm_emit_unmodelled(sm_program *p, const sm_inst *inst);

@@ -148,11 +148,16 @@ static sm_doubt *survey_branch(sm_program *p, const sm_code_block *block)
 static void doubt_objects(sm_machine *machine, const sm_doubt *doubt, bool shared)
 {
     for (uint32_t i = 0; i < doubt->pointers.count; i++) {
-        sm_object *object =
-            &machine->objects[machine->lane->cells[doubt->pointers.items[i]].bits >> 32];
+        const sm_cell *pointer = machine->lane->cells + doubt->pointers.items[i];
+        sm_object *object = &machine->objects[pointer->bits >> 32];
+        if (shared != (object->cells != NULL))
+            continue;
+        if (pointer->certainty)
+            sm_doubt_target(machine, object);
         for (uint32_t j = 0; j < SM_MAX(object->descriptors, 1); j++)
-            if (shared == (object->cells != NULL))
-                sm_doubt_object(machine, object + j);
+            sm_doubt_object(machine, object + j);
+        if (!shared)
+            machine->verdict.steps += object->range.count / 16;
     }
 }
 
@@ -174,11 +179,10 @@ bool sm_enter_doubt(sm_machine *machine, const sm_op *branch)
     machine->lane->doubt = doubt;
     machine->lane->may_be_discarded |= doubt->may_discard;
     doubt_objects(machine, doubt, true);
-    for (uint32_t i = 0; i < p->objects.count && (doubt->may_discard || doubt->may_write_images);
-         i++)
-        if (machine->objects[i].histories &&
-            (doubt->may_discard || machine->objects[i].memory == SM_IMAGE_MEMORY))
-            machine->objects[i].doubted = true;
+    if (doubt->may_discard)
+        sm_doubt_memory(machine, SM_BUFFER_MEMORY);
+    if (doubt->may_discard || doubt->may_write_images)
+        sm_doubt_memory(machine, SM_IMAGE_MEMORY);
     return true;
 }
 

@@ -17,7 +17,8 @@ typedef struct {
     bool is_arrayed, is_multisampled, is_projective, compares, gathers;
     /* Cells, or 0. `extra` is the reference, the gathered component or the texel to write. */
     uint32_t coordinate, extra, level, offset, sample, together;
-    uint32_t coordinate_width, extra_count;
+    uint32_t coordinate_width, offset_width, extra_count;
+    sm_range hints[3]; /* gradients and the least level, which matter only if undefined */
 } image_access;
 
 typedef struct {
@@ -46,6 +47,17 @@ static int64_t integer_at(site *s, const sm_cell *cell, uint32_t width)
 {
     rest_on(s, cell);
     return sm_sign_extended(cell->bits, width);
+}
+
+static int64_t offset_along(site *s, const image_access *a, const sm_cell *r, uint32_t axis)
+{
+    if (!a->offset || axis >= a->axes)
+        return 0;
+    int64_t offset = integer_at(s, r + a->offset + axis, a->offset_width);
+    /* The range that every device has. */
+    bool is_portable = offset >= -8 && offset <= 7;
+    doubt_unless(s, is_portable);
+    return is_portable ? offset : 0;
 }
 
 static coordinate float_at(site *s, const sm_cell *cell, uint32_t width)
@@ -124,7 +136,7 @@ static coordinate locate_sample(site *s, const image_access *a, const sm_cell *r
         for (uint32_t i = 0; i < a->axes; i++)
             s->at[i] =
                 cell_of(s, c[i], extent_of(shape, i), a->gathers ? -0.5 : 0, -0x1p40, 0x1p40) +
-                (a->offset ? integer_at(s, r + a->offset + i, 32) : 0);
+                offset_along(s, a, r, i);
     return reference;
 }
 
@@ -165,6 +177,10 @@ static const sm_op *sample(const sm_op *op, sm_cell *r, sm_machine *machine)
     rest_on(&s, r + a->together);
     if (r[a->level].certainty == SM_UNDEFINED)
         rest_on(&s, r + a->level);
+    for (const sm_range *hint = a->hints; hint < a->hints + SM_COUNT_OF(a->hints); hint++)
+        for (uint32_t i = hint->first; i < hint->first + hint->count; i++)
+            if (r[i].certainty == SM_UNDEFINED)
+                rest_on(&s, r + i);
     coordinate reference = locate_sample(&s, a, r, image->bound->image);
     for (uint32_t i = 0; i < op->count; i++) {
         int64_t at[3] = {s.at[0] + a->gathers * corners[i][0], s.at[1] + a->gathers * corners[i][1],
@@ -188,7 +204,7 @@ static sm_cell locate_texel(const sm_op *op, const sm_cell *r, const sm_machine 
     for (uint32_t i = 0; i < a->axes + a->is_arrayed && i < 3; i++)
         s.at[i < a->axes ? i : 2] =
             (int32_t)integer_at(&s, r + a->coordinate + i, a->coordinate_width) +
-            (a->offset && i < a->axes ? integer_at(&s, r + a->offset + i, 32) : 0);
+            offset_along(&s, a, r, i);
     if (a->dim == SpvDimSubpassData) {
         s.at[0] += machine->lane->x;
         s.at[1] += machine->lane->y;
@@ -230,6 +246,8 @@ static const sm_op *write_texel(const sm_op *op, sm_cell *r, sm_machine *machine
     if (a->extra_count < channels)
         return sm_give_up(machine, op->instruction, "a texel has fewer channels than its image");
     sm_cell pointer = locate_texel(op, r, machine, image, r + op->operands[0]);
+    if (r[op->operands[0]].certainty)
+        sm_doubt_memory(machine, SM_IMAGE_MEMORY);
     return sm_follow_pointer(machine, op, &pointer) &&
                    sm_write_cells(machine, op, image, &pointer, r + a->extra, channels)
                ? op + 1
@@ -275,17 +293,23 @@ static bool decode_operands(sm_program *p, image_access *a, const uint32_t *args
 {
     uint32_t mask = count ? *args++ : 0;
     for (uint32_t bit = 1; bit <= SpvImageOperandsMinLodMask; bit <<= 1) {
-        uint32_t cell = mask & bit ? sm_cells_of(p, *args++).first : 0;
-        if (!cell)
+        if (!(mask & bit))
             continue;
-        if (bit == SpvImageOperandsGradMask)
-            args++;
-        else if (bit == SpvImageOperandsConstOffsetMask || bit == SpvImageOperandsOffsetMask)
-            a->offset = cell;
-        else if (bit == SpvImageOperandsSampleMask)
-            a->sample = cell;
-        else if (bit == SpvImageOperandsLodMask || bit == SpvImageOperandsBiasMask)
-            a->level = cell;
+        sm_id operand = *args++;
+        sm_range cells = sm_cells_of(p, operand);
+        if (bit == SpvImageOperandsGradMask) {
+            a->hints[0] = cells;
+            a->hints[1] = sm_cells_of(p, *args++);
+        } else if (bit == SpvImageOperandsMinLodMask) {
+            a->hints[2] = cells;
+        } else if (bit == SpvImageOperandsConstOffsetMask || bit == SpvImageOperandsOffsetMask) {
+            a->offset = cells.first;
+            a->offset_width = sm_bit_width(p->m, sm_type_of(p->m, operand));
+        } else if (bit == SpvImageOperandsSampleMask) {
+            a->sample = cells.first;
+        } else if (bit == SpvImageOperandsLodMask || bit == SpvImageOperandsBiasMask) {
+            a->level = cells.first;
+        }
     }
     return !(mask & (SpvImageOperandsConstOffsetsMask | SpvImageOperandsOffsetsMask));
 }

@@ -3,6 +3,10 @@
 
 #include "run/interp/decoder.h"
 
+enum {
+    MOST_RUNS = 8
+};
+
 static void start_lane(sm_machine *machine, sm_lane *lane, sm_lane identity)
 {
     const sm_program *p = machine->program;
@@ -79,6 +83,7 @@ static void run_once(sm_machine *machine, sm_result *result)
 {
     const sm_launch *launch = machine->program->launch;
     machine->verdict = (sm_interpretation){0};
+    machine->must_repeat = machine->doubted_late = false;
     sm_start_result(result, launch);
     if (launch->interface.stage == SpvExecutionModelGLCompute)
         run_compute(machine);
@@ -100,9 +105,14 @@ static void run(sm_machine *machine, sm_result *result)
         machine->lanes[i].cells = memcpy(sm_reallocate(NULL, size), p->cells.items, size);
     machine->lane = machine->lanes;
 
-    /* Each run takes the same ways, so the second knows all contended cells from its start. */
+    /* Each run takes the same ways, and knows from its start what the last found unknown. */
     run_once(machine, result);
-    if (machine->must_repeat) {
+    for (int runs = 1; machine->must_repeat || (machine->doubted_late && !sm_has_stopped(machine));
+         runs++) {
+        if (runs == MOST_RUNS) {
+            sm_give_up(machine, 0, "inexact values spread between invocations without settling");
+            break;
+        }
         sm_reset_resources(machine);
         run_once(machine, result);
     }

@@ -36,7 +36,8 @@ struct sm_machine {
     uint32_t phase;                   /* how many barriers they have passed */
     uint64_t step_limit;
     bool saw_doubt, saw_contention;
-    bool must_repeat;      /* an atomic's result was taken for exact before another contended */
+    bool must_repeat;  /* an atomic's result was taken for exact before another contended */
+    bool doubted_late; /* an object was read as exact before another invocation put it in doubt */
     sm_words positions[2]; /* for comparing lanes */
     sm_interpretation verdict;
 };
@@ -61,13 +62,17 @@ typedef struct {
 } sm_access;
 
 /* Enough of a cell's past to find a race: the first access of each pair is replaced only by one
- * that is ordered after it. */
+ * that is ordered after it. Plain stores that do not race are in order, so one is enough. */
 struct sm_history {
+    sm_access reads[2], store;
+    sm_access last_write; /* plain or atomic */
+};
+
+struct sm_atomic_history {
     sm_access reads[2], writes[2];
-    uint8_t families; /* of the atomic writes that may be concurrent */
+    uint8_t families; /* of the writes that may be concurrent */
     bool contended;   /* kept when the run is repeated */
     bool result_was_used;
-    bool second_write_is_last;
 };
 
 /* The object that a pointer leads into, or NULL if the run has stopped. */
@@ -85,6 +90,12 @@ bool sm_write_cells(sm_machine *machine, const sm_op *op, sm_object *object, con
                     const sm_cell *from, uint32_t count);
 /* The running invocation may have written anywhere in it. */
 void sm_doubt_object(sm_machine *machine, sm_object *object);
+void sm_doubt_memory(sm_machine *machine, sm_memory memory);
+/* Likewise for all that an inexact pointer, whose likeliest value leads into `object`, may reach.
+ */
+void sm_doubt_target(sm_machine *machine, sm_object *object);
+/* The running invocation takes something that it read from shared memory for exact. */
+void sm_note_reader(const sm_machine *machine, sm_object *object);
 
 /* Each gives the memory that lasts so long its first content. */
 void sm_reset_resources(sm_machine *machine);

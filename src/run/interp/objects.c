@@ -1,5 +1,7 @@
 /* Variables, and the memory behind them as a run starts. */
+#include <string.h>
 
+#include "ir/decorations.h"
 #include "run/interp/channels.h"
 #include "run/interp/decoder.h"
 #include "run/number.h"
@@ -58,6 +60,18 @@ static void fill(sm_object *object)
         fill_image(object);
 }
 
+static bool is_coherent(const sm_module *m, const sm_resource *resource)
+{
+    uint32_t coherent = 0, is_volatile = 0;
+    sm_for_decorations(decoration, m, resource->type) {
+        coherent += decoration.kind == SpvDecorationCoherent;
+        is_volatile += decoration.kind == SpvDecorationVolatile;
+    }
+    return sm_has_decoration(m, resource->variable, SpvDecorationCoherent) ||
+           sm_has_decoration(m, resource->variable, SpvDecorationVolatile) ||
+           SM_MAX(coherent, is_volatile) >= SM_MAX(sm_element_count(m, resource->type), 1);
+}
+
 static uint32_t add_descriptor(sm_program *p, const sm_resource *resource, uint32_t element)
 {
     const sm_inputs *inputs = p->launch->inputs;
@@ -66,6 +80,7 @@ static uint32_t add_descriptor(sm_program *p, const sm_resource *resource, uint3
                                                              : SM_IMAGE_MEMORY,
                         .variable = sm_def(p->m, resource->variable),
                         .descriptors = element ? 0 : resource->count,
+                        .is_coherent = is_coherent(p->m, resource),
                         .resource = resource,
                         .bound = sm_find_bound(inputs, resource->set, resource->binding, element)};
     sm_error error;
@@ -94,8 +109,11 @@ static uint32_t add_descriptors(sm_program *p, const sm_resource *resource)
         if (!other || other->set != resource->set || other->binding != resource->binding)
             continue;
         if (other->type == resource->type && other->count == resource->count &&
-            other->writable == resource->writable)
+            other->writable == resource->writable) {
+            for (uint32_t j = i; j < SM_MIN(i + resource->count, p->objects.count); j++)
+                p->objects.items[j].is_coherent &= is_coherent(p->m, resource);
             return i;
+        }
         if (other->writable || resource->writable)
             p->refusal = "variables of different types share a writable binding";
     }
@@ -156,7 +174,7 @@ static uint32_t add_variable(sm_program *p, const sm_inst *variable)
 {
     sm_id type = sm_pointee_type(p->m, variable->type);
     uint32_t storage = sm_arg(p->m, variable, 0);
-    sm_object shared = {.memory = SM_WORKGROUP_MEMORY, .variable = variable};
+    sm_object shared = {.memory = SM_WORKGROUP_MEMORY, .variable = variable, .is_coherent = true};
     switch (storage) {
     case SpvStorageClassFunction:
     case SpvStorageClassPrivate:
@@ -186,9 +204,11 @@ void sm_decode_variable(sm_program *p, const sm_inst *variable)
 
 static void forget_accesses(sm_object *object)
 {
-    object->doubted = false;
-    for (uint32_t i = 0; i < object->range.count; i++)
-        object->histories[i] = (sm_history){.contended = object->histories[i].contended};
+    object->doubted = object->starts_doubted;
+    object->reader = 0;
+    memset(object->histories, 0, object->range.count * sizeof(sm_history));
+    for (uint32_t i = 0; object->atomics && i < object->range.count; i++)
+        object->atomics[i] = (sm_atomic_history){.contended = object->atomics[i].contended};
 }
 
 void sm_reset_resources(sm_machine *machine)

@@ -23,6 +23,7 @@ typedef enum {
 } sm_memory;
 
 typedef struct sm_history sm_history;
+typedef struct sm_atomic_history sm_atomic_history;
 
 /* A variable, or one descriptor of it. A pointer is its number << 32 | an offset in its cells, and
  * the handle of an image is its number. Number 0 is no object. */
@@ -35,8 +36,12 @@ typedef struct {
 
     /* The rest is for memory that invocations share. An image has four cells for each texel. */
     sm_cell *cells;
-    sm_history *histories; /* one for each cell, if it is writable */
-    bool doubted;          /* it may have been written anywhere */
+    sm_history *histories;      /* one for each cell, if it is writable */
+    sm_atomic_history *atomics; /* likewise, from the first atomic on */
+    bool doubted;               /* it may have been written anywhere */
+    bool starts_doubted;        /* as an earlier run showed that it must */
+    bool is_coherent;
+    uint32_t reader; /* 1 + the invocation that trusted what it read, or UINT32_MAX for several */
     const sm_resource *resource;
     const sm_bound *bound;
     sm_layout layout;
@@ -86,7 +91,9 @@ typedef struct {
     sm_ranges globals;                     /* the cells that each invocation gets afresh */
     uint64_t bytes;                        /* of all objects that invocations share */
     bool waits;                            /* at barriers, or for derivatives */
-    const char *refusal;                   /* why it cannot be run at all */
+    bool chooses_pointers;                 /* so an inexact pointer may lead into another object */
+    bool has_vulkan_memory_model;
+    const char *refusal; /* why it cannot be run at all */
 } sm_program;
 
 /* Decodes all that the entry point reaches. What is not modelled becomes an op that says so. */

@@ -77,7 +77,7 @@ static sm_cell built_in_input(const sm_machine *machine, const sm_lane *lane, co
 static sm_cell stage_input(const sm_launch *launch, const sm_lane *lane, const sm_port *port)
 {
     const sm_stage_input *input = sm_find_stage_input(launch->inputs, port);
-    if (!input)
+    if (!input || port->per_vertex)
         return (sm_cell){.certainty = SM_UNKNOWN};
     const double *values = input->values;
     if (launch->interface.stage == SpvExecutionModelVertex)
@@ -163,12 +163,13 @@ void sm_collect_outputs(sm_machine *machine, const sm_lane *lane, sm_result *res
 {
     const sm_interface *interface = &machine->program->launch->interface;
     sm_cell covered = coverage_of(machine, lane);
-    if (!covered.bits && !covered.certainty)
+    bool is_dropped = !covered.bits && !covered.certainty;
+    if (is_dropped && !interface->constrains_depth)
         return;
     for (uint32_t i = 0; i < interface->outputs.count; i++) {
         const sm_port *port = &interface->outputs.items[i];
         sm_part *part = sm_part_for_port(result, port);
-        if (!part)
+        if (!part || (is_dropped && part->kind != SM_PART_DEPTH))
             continue;
         const sm_cell *cell = output_of(machine, lane, port);
         sm_cell value = part->kind == SM_PART_DEPTH ? clamped_depth(*cell) : *cell;
@@ -185,6 +186,8 @@ void sm_collect_outputs(sm_machine *machine, const sm_lane *lane, sm_result *res
         if (!covered.bits)
             value.bits = part->kind == SM_PART_DEPTH ? sm_float_bits(1, 32) : 0;
         sm_depend_on(&value, 1, &covered);
+        if (part->kind == SM_PART_DEPTH && interface->constrains_depth)
+            sm_make_unknown(&value, 1);
         put(machine, part, where, &value, port->scalar);
     }
 }
@@ -193,8 +196,7 @@ static void collect_object(sm_machine *machine, const sm_object *object, sm_part
 {
     const sm_texel_format *format = sm_texel_format_of(object->bound->image.format);
     for (uint32_t i = 0; i < object->range.count; i++) {
-        const sm_history *history = &object->histories[i];
-        const sm_access *last = &history->writes[history->second_write_is_last];
+        const sm_access *last = &object->histories[i].last_write;
         if ((!last->instruction && !object->doubted) || (format && i % 4 >= format->channels))
             continue;
         sm_field field = format

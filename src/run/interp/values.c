@@ -136,6 +136,15 @@ static const sm_op *select_value(const sm_op *op, sm_cell *r, sm_machine *machin
     return op + 1;
 }
 
+/* All samplers are alike, but one may be undefined. */
+static const sm_op *add_sampler(const sm_op *op, sm_cell *r, sm_machine *machine)
+{
+    (void)machine;
+    const sm_cell *sampler = r + op->operands[1];
+    r[op->result] = sampler->certainty == SM_UNDEFINED ? *sampler : r[op->operands[0]];
+    return op + 1;
+}
+
 static bool is_lane_of(const sm_op *op, const sm_cell *index, sm_machine *machine)
 {
     if (index->certainty == SM_UNDEFINED)
@@ -163,26 +172,6 @@ static const sm_op *insert_lane(const sm_op *op, sm_cell *r, sm_machine *machine
     r[op->result + index->bits] = r[op->operands[1]];
     sm_depend_on(r + op->result, op->count, index);
     return op + 1;
-}
-
-sm_range sm_emit_relaxed(sm_program *p, const sm_inst *inst, sm_id type, sm_range value)
-{
-    sm_scalar scalar = sm_scalar_of(p->m, type);
-    if (scalar.width != 32 || scalar.encoding == SM_BOOLEAN)
-        return value;
-    sm_handler *relax = scalar.encoding == SM_FLOAT    ? sm_relax_float
-                        : scalar.encoding == SM_SIGNED ? sm_relax_signed
-                                                       : sm_relax_unsigned;
-    sm_range relaxed = sm_new_cells(p, value.count);
-    sm_shape shape = sm_shape_of(p->m, type);
-    sm_emit(p, (sm_op){relax,
-                       relaxed.first,
-                       {value.first},
-                       relaxed.count,
-                       inst->self,
-                       shape,
-                       .shapes = {shape}});
-    return relaxed;
 }
 
 static sm_op arithmetic_op(sm_program *p, const sm_inst *inst, sm_operands values)
@@ -281,7 +270,6 @@ bool sm_decode_value(sm_program *p, sm_source s)
         /* fall through */
     case SpvOpCopyObject:
     case SpvOpCopyLogical:
-    case SpvOpSampledImage: /* all samplers are alike */
     case SpvOpImage:
         if (sm_cell_count(p, s.inst->type) != sm_cells_of(p, s.args[0]).count)
             return false;
@@ -298,6 +286,9 @@ bool sm_decode_value(sm_program *p, sm_source s)
         return decode_construct(p, s);
     case SpvOpVectorShuffle:
         decode_shuffle(p, s);
+        return true;
+    case SpvOpSampledImage:
+        sm_emit(p, sm_op_for(p, s.inst, add_sampler, all));
         return true;
     case SpvOpSelect:
         sm_emit(p, sm_op_for(p, s.inst, select_value, all));
