@@ -248,6 +248,14 @@ NEWER_STAGES = {
 
 @unittest.skipUnless(LAVAPIPE, "needs lavapipe")
 class Compiling(ShaderTest):
+    @unittest.skipUnless(VALIDATE, "needs the validation layers")
+    def test_a_source_language_may_be_newer_than_the_layers(self):
+        self.compile("comp", EMPTY)
+        glsl, slang = (struct.pack("<3I", 3 << 16 | 3, language, 460) for language in (2, 11))
+        self.assertIn(glsl, self.read("t.spv"))
+        (self.folder / "t.spv").write_bytes(self.read("t.spv").replace(glsl, slang))
+        self.on_vulkan("--compile-only")
+
     def test_each_stage(self):
         for stage, source in STAGES.items():
             with self.subTest(stage):

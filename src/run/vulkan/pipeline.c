@@ -42,6 +42,15 @@ static VkSpecializationInfo specialization_of(sm_vk_job *job)
                                   given->count * sizeof(sm_specialization), given->items};
 }
 
+/* The layers take a source language that is newer than they are for an invalid module. */
+static void hide_source_language(sm_words *words)
+{
+    const uint32_t header = 5;
+    for (uint32_t at = header; at < words->count; at += words->items[at] >> SpvWordCountShift)
+        if ((words->items[at] & SpvOpCodeMask) == SpvOpSource)
+            words->items[at + 1] = SpvSourceLanguageUnknown;
+}
+
 static bool add_stage(sm_vk_job *job, stages *all, SpvExecutionModel stage)
 {
     VkPipelineShaderStageCreateInfo *info = &all->items[all->count++];
@@ -63,6 +72,8 @@ static bool add_stage(sm_vk_job *job, stages *all, SpvExecutionModel stage)
         else
             sm_module_write(job->m, &words);
     }
+    if (job->device->messenger)
+        hide_source_language(&words);
     VkShaderModuleCreateInfo module = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                        .codeSize = words.count * sizeof(uint32_t),
                                        .pCode = words.items};
