@@ -234,7 +234,8 @@ class UndefinedBehaviour(InterpreterTest):
 
     def test_a_buffer_also_needs_its_fence_and_one_workgroup(self):
         self.compute(
-            "w[me] = me; if (n != 0) memoryBarrierBuffer(); barrier(); w[8 + me] = w[me ^ max(n, 1)];",
+            "w[me] = me; if (n != 0) memoryBarrierBuffer(); barrier();"
+            "w[8 + me] = w[me ^ max(n, 1)];",
             head=COHERENT,
         )
         self.assert_fault("data race", "OpLoad", when=0, but_not=1)
@@ -261,7 +262,8 @@ class UndefinedBehaviour(InterpreterTest):
 
     def test_an_undefined_gradient(self):
         self.fragment(
-            "vec2 d = vec2(0), u; if (n == 1) d = u; colour = textureGrad(t, vec2(0.1), vec2(0), d);",
+            "vec2 d = vec2(0), u; if (n == 1) d = u;"
+            "colour = textureGrad(t, vec2(0.1), vec2(0), d);",
             "layout(binding = 1) uniform sampler2D t;",
         )
         self.assert_fault("undefined output", "OpVariable", when=1, but_not=0)
@@ -411,7 +413,8 @@ class Exactness(InterpreterTest):
         self.assertEqual(self.tally(2), (1, 0, 0))
 
     def test_descriptors_that_differ_need_non_uniform(self):
-        body = "colour = vec4(0); for (int i = 0; i < 2; i++) colour += textureLod(t[%s], vec2(0.1), 0);"
+        body = """colour = vec4(0);
+            for (int i = 0; i < 2; i++) colour += textureLod(t[%s], vec2(0.1), 0);"""
         images = "layout(binding = 1) uniform sampler2D t[4];"
         self.fragment(body % "i + (column & n)", images)
         self.assertIn("NonUniform", self.interpret(1, status=1).stderr)
@@ -442,6 +445,17 @@ class Exactness(InterpreterTest):
             "layout(location = 0) pervertexEXT in float corners[3];",
         )
         self.assertEqual(self.tally(1), (24, 0, 8))
+
+    def test_a_relaxed_derivative_may_lose_its_operand(self):
+        self.fragment("colour = vec4(dFdxFine(gl_FragCoord.x + float(n)), 0, 0, 0);")
+        self.assertEqual(self.tally(8192), (32, 0, 0))
+        module = self.read("s.spv")
+        words = struct.unpack(f"<{len(module) // 4}I", module)
+        derivative = words[words.index(4 << 16 | 210) + 2]
+        note = struct.pack("<3I", 3 << 16 | 71, derivative, 0)
+        notes = 4 * words.index(4 << 16 | 71)
+        (self.folder / "s.spv").write_bytes(module[:notes] + note + module[notes:])
+        self.assertEqual(self.tally(8192)[0], 24)
 
     def test_relaxed_precision_holds_wherever_it_is_declared(self):
         body = """OpBranch %next

@@ -148,7 +148,8 @@ class Running(ShaderTest):
         result = self.result("--size", "2x2", "--format", "rgba32f", stage_inputs=given,
                              images=[ramp(1, [2, 2, 1], 50)])
         numbers = struct.pack("<4i", 0, -7, 1, 0)
-        self.assertEqual(result[:64], floats(6, 50, 2.5, 0, 0, 0, 0, 0, 14, 52, 2.5, 0, 16, 53, 2.5, 0))
+        self.assertEqual(result[:64],
+                         floats(6, 50, 2.5, 0, 0, 0, 0, 0, 14, 52, 2.5, 0, 16, 53, 2.5, 0))
         self.assertEqual(result[64:128], numbers + bytes(16) + numbers * 2)
         self.assertEqual(result[128:], floats(0.25, 1, 1, 1))
 
@@ -183,7 +184,8 @@ class Running(ShaderTest):
         for environment in ("vulkan1.0", "vulkan1.2"):
             with self.subTest(environment):
                 self.compile("vert", source, environment)
-                self.assertEqual(self.result("--bind", "0:0=zero.bin", stage_inputs=given), expected)
+                self.assertEqual(self.result("--bind", "0:0=zero.bin", stage_inputs=given),
+                                 expected)
 
 
 STAGES = {
@@ -215,7 +217,9 @@ STAGES = {
         layout(line_strip, max_vertices = 2) out;
         layout(location = 0) in mat2 before[];
         layout(location = 3) out uint after;
-        void main() { gl_Position = gl_in[3].gl_Position; after = uint(before[2][1].x); EmitVertex(); }
+        void main() {
+            gl_Position = gl_in[3].gl_Position; after = uint(before[2][1].x); EmitVertex();
+        }
         """,
     "frag": """
         layout(input_attachment_index = 0, binding = 0) uniform usubpassInput behind;
@@ -298,7 +302,8 @@ class Compiling(ShaderTest):
 class Refusing(ShaderTest):
     def test_what_the_device_lacks_is_named(self):
         cases = {
-            "lacks VK_AMD_gcn_shader, for SPV_AMD_gcn_shader": "#extension GL_AMD_gcn_shader : require\n"
+            "lacks VK_AMD_gcn_shader, for SPV_AMD_gcn_shader":
+                "#extension GL_AMD_gcn_shader : require\n"
             + DATA % 1 + "void main() { data[0] = cubeFaceIndexAMD(vec3(data[0])); }",
             "4096 invocations exceed the device's workgroup size":
                 "layout(local_size_x = 64, local_size_y = 64) in;" + EMPTY,

@@ -114,14 +114,16 @@ static sm_inst_list blocks_in_post_order(sm_module *m, const sm_inst *function)
     sm_inst_list finished = {0};
     SM_LIST(visit) stack = {0};
     sm_map seen = {.arena = &m->scratch};
-    sm_inst *block = sm_entry_block(m, function);
-    do {
+    sm_inst *entry = sm_entry_block(m, function);
+    sm_map_add(&seen, entry->self);
+    sm_list_push(&m->scratch, &stack, (visit){entry, 0, sm_successors(m, entry)});
+    while (stack.count) {
+        sm_inst *block = next_to_visit(m, &stack.items[stack.count - 1]);
         if (!block)
             sm_list_push(&m->scratch, &finished, stack.items[--stack.count].block);
         else if (sm_is_reachable(m, block) && sm_map_add(&seen, block->self))
             sm_list_push(&m->scratch, &stack, (visit){block, 0, sm_successors(m, block)});
-        block = stack.count ? next_to_visit(m, &stack.items[stack.count - 1]) : NULL;
-    } while (stack.count);
+    }
     return finished;
 }
 

@@ -167,7 +167,7 @@ static sm_object *image_of(const sm_op *op, const sm_cell *r, sm_machine *machin
 
 static const sm_op *sample(const sm_op *op, sm_cell *r, sm_machine *machine)
 {
-    static const int corners[4][2] = {{0, 1}, {1, 1}, {1, 0}, {0, 0}};
+    static const int64_t corners[4][2] = {{0, 1}, {1, 1}, {1, 0}, {0, 0}};
     const image_access *a = op->detail;
     const sm_object *image = image_of(op, r, machine);
     if (!image)

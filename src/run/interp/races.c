@@ -1,5 +1,7 @@
 /* Finds accesses to one cell that nothing orders. Invocations run one after the other from barrier
  * to barrier, and workgroups one after the other, so each access is compared with earlier ones. */
+#include <assert.h>
+
 #include "run/interp/machine.h"
 
 /* Whether the access takes part in the ordering between invocations. */
@@ -120,6 +122,7 @@ bool sm_note_access(sm_machine *machine, const sm_op *op, sm_object *object, sm_
         sm_history *history = &object->histories[i];
         if (!object->doubted && !check_cell(machine, op, object, i, writes, contends))
             return false;
+        assert(!contends || object->atomics);
         if (contends)
             add_to_pair(machine, writes ? object->atomics[i].writes : object->atomics[i].reads, now,
                         object->memory, writes);
