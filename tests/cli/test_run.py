@@ -230,6 +230,7 @@ class RunTest(CommandTest):
         self.assertEqual(self.texels_of(self.read("out.png")), self.read("out.bin"))
         self.run_command("run", "in.spv", "--size", "8x4", "--format", "rgba32f", "--png", "f.png")
         self.assertEqual(self.read("f.png"), self.read("out.png"))
+        self.write("divide.facts", divisor_fact(10))
         self.assert_refused(["run", "divide.spvasm", "--raw", "new.bin", "--png", "new.png"],
                             "no attachment")
 
