@@ -56,7 +56,7 @@ target_link_libraries(spvmorph_host
         ${CMAKE_DL_LIBS})
 
 sources_in(cli_sources cli)
-list(FILTER cli_sources EXCLUDE REGEX "/cli/(main\\.c|compat/[^/]*)$")
+list(FILTER cli_sources EXCLUDE REGEX "/cli/(main\\.c|compat/spirv_[^/]*)$")
 add_library(spvmorph_cli STATIC ${cli_sources})
 target_compile_definitions(spvmorph_cli PRIVATE SM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(spvmorph_cli PUBLIC spvmorph_host)
@@ -69,7 +69,8 @@ endfunction()
 
 add_program(spvmorph src/cli/main.c)
 add_program(spirv-fuzz src/cli/compat/spirv_fuzz.c src/cli/compat/spirv_fuzz_shrink.c)
-set_target_properties(spirv-fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY compat)
+add_program(spirv-reduce src/cli/compat/spirv_reduce.c)
+set_target_properties(spirv-fuzz spirv-reduce PROPERTIES RUNTIME_OUTPUT_DIRECTORY compat)
 
 if(SPVMORPH_TESTS)
   enable_testing()

@@ -14,7 +14,7 @@ foreach(source ${unit_tests})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-foreach(name soak crosscheck)
+foreach(name soak crosscheck cuts)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE spvmorph_host)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE ${spirv_tools_linker})
@@ -22,6 +22,10 @@ endforeach()
 add_test(NAME soak_built_in COMMAND soak 390 740 0)
 add_test(NAME soak_long COMMAND soak 13 7400 1000)
 add_test(NAME soak_odd_shapes COMMAND soak 600 300 0 ${CMAKE_CURRENT_SOURCE_DIR}/kinds/modules
+    ${CMAKE_CURRENT_SOURCE_DIR}/modules)
+
+add_test(NAME cuts_built_in COMMAND cuts 40 0)
+add_test(NAME cuts_odd_shapes COMMAND cuts 160 0 ${CMAKE_CURRENT_SOURCE_DIR}/kinds/modules
     ${CMAKE_CURRENT_SOURCE_DIR}/modules)
 
 foreach(reader module facts sequence inputs)

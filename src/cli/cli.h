@@ -10,7 +10,7 @@
 #include "shader/donors.h"
 
 extern const sm_command sm_hunt_command, sm_report_command, sm_fuzz_command, sm_replay_command,
-    sm_shrink_command, sm_show_command, sm_kinds_command, sm_run_shader_command,
+    sm_shrink_command, sm_reduce_command, sm_show_command, sm_kinds_command, sm_run_shader_command,
     sm_vulkan_worker_command;
 
 enum {
@@ -55,14 +55,17 @@ bool sm_load_donors(sm_invocation *call, sm_strings paths, sm_donor_pool *donors
 /* Where the sequence goes for a module written to `path`; NULL for /dev/null and the like. */
 const char *sm_sequence_path(sm_arena *arena, const char *path);
 
-/* Refuses an output that would replace one of the command's operands, or `facts` if that is not
- * NULL. */
+/* Refuses names that cannot be meant for a module. */
+bool sm_check_output_name(sm_invocation *call, const char *output);
+/* Also refuses an output that would replace one of the command's operands, or `facts` if that is
+ * not NULL. */
 bool sm_check_output_path(sm_invocation *call, const char *output, const char *facts);
 
 /* Standard output, unless the module is going there. */
 FILE *sm_results_stream(const char *output);
 
-/* Writes the module (as assembly, if it is named .spvasm) and its sequence, or neither. */
+/* Writes the module (as assembly, if it is named .spvasm) and its sequence, or neither. `recording`
+ * may be NULL. */
 bool sm_write_outputs(const char *path, const sm_words *module, const sm_recording *recording,
                       sm_error *error);
 

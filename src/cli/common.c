@@ -109,13 +109,19 @@ FILE *sm_results_stream(const char *output)
     return sm_is_same_file(output, "/dev/stdout") ? stderr : stdout;
 }
 
+bool sm_check_output_name(sm_invocation *call, const char *output)
+{
+    return (strcmp(output, "-") != 0 && !sm_is_named(output, ".transformations") &&
+            !sm_is_named(output, ".facts")) ||
+           sm_fail_usage(&call->error, "-o names the module's file, such as out.spv, not '%s'",
+                         output);
+}
+
 bool sm_check_output_path(sm_invocation *call, const char *output, const char *facts)
 {
     const char *input = call->operands.items[0], *sequence = sm_sequence_path(&call->arena, output);
-    if (strcmp(output, "-") == 0 || sm_is_named(output, ".transformations") ||
-        sm_is_named(output, ".facts"))
-        return sm_fail_usage(&call->error, "-o names the module's file, such as out.spv, not '%s'",
-                             output);
+    if (!sm_check_output_name(call, output))
+        return false;
     if (!sequence)
         return true;
     for (uint32_t i = 0; i <= call->operands.count; i++) {
@@ -136,10 +142,10 @@ bool sm_write_outputs(const char *path, const sm_words *module, const sm_recordi
 {
     sm_arena arena = {0};
     sm_text assembly = {0};
-    sm_output files[] = {
-        {path, module->items, module->count * sizeof *module->items, false},
-        {sm_sequence_path(&arena, path), recording->bytes.items, recording->bytes.count, false},
-    };
+    sm_output files[2] = {{path, module->items, module->count * sizeof *module->items, false}};
+    if (recording)
+        files[1] = (sm_output){sm_sequence_path(&arena, path), recording->bytes.items,
+                               recording->bytes.count, false};
     bool ok = true;
     if (sm_is_named(path, ".spvasm")) {
         ok = sm_disassemble(module, SM_WITH_HEADER, &assembly, error) ||

@@ -69,6 +69,13 @@ bool sm_parse_input_options(sm_invocation *call, sm_input_options *options)
     return parse_binds(call, options);
 }
 
+bool sm_has_input_options(const sm_input_options *options)
+{
+    return options->sources.has_seed || options->sources.file || options->binds.count ||
+           options->facts || options->sources.entry_point || options->groups || options->size ||
+           options->has_format;
+}
+
 bool sm_is_input_file(sm_invocation *call, const sm_input_options *options, const char *path)
 {
     const char *shader = call->operands.items[0];
@@ -119,6 +126,15 @@ bool sm_load_inputs(sm_invocation *call, sm_input_options *options, sm_shader *s
                         (sm_warnings){0});
     }
     return sm_load_uniforms(call, options, shader);
+}
+
+bool sm_save_inputs(sm_invocation *call, const sm_input_options *options, const char *path)
+{
+    sm_text json = {0};
+    sm_inputs_to_json(&options->launch, &json);
+    bool ok = sm_write_file(path, json.items, json.count, &call->error);
+    sm_vector_free(&json);
+    return ok;
 }
 
 void sm_input_options_free(sm_input_options *options)

@@ -42,6 +42,7 @@ typedef struct {
 
 /* The rest of parsing, once sm_parse_options is done. */
 bool sm_parse_input_options(sm_invocation *call, sm_input_options *options);
+bool sm_has_input_options(const sm_input_options *options);
 /* Whether writing there would replace the shader or a file that its inputs come from. */
 bool sm_is_input_file(sm_invocation *call, const sm_input_options *options, const char *path);
 
@@ -52,6 +53,7 @@ const Sm__FactSequence *sm_load_extra_facts(sm_invocation *call, sm_shader *shad
 bool sm_load_uniforms(sm_invocation *call, sm_input_options *options, sm_shader *shader);
 /* The same, after adding the facts of --facts and of the sequence beside the shader. */
 bool sm_load_inputs(sm_invocation *call, sm_input_options *options, sm_shader *shader);
+bool sm_save_inputs(sm_invocation *call, const sm_input_options *options, const char *path);
 void sm_input_options_free(sm_input_options *options);
 
 #endif

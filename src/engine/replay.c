@@ -8,7 +8,7 @@ void sm_steps_of(const sm_sequence *sequence, bool may_be_unsound, sm_steps *ste
                        (sm_step){.entry = sequence->entries[i], .may_be_unsound = may_be_unsound});
 }
 
-static sm_id first_overflow_id(sm_state *s, const sm_steps *steps)
+void sm_reserve_overflow_ids(sm_state *s, const sm_steps *steps)
 {
     sm_module *m = &s->module;
     sm_id first = SM_MAX(m->bound, s->first_overflow_id);
@@ -19,24 +19,31 @@ static sm_id first_overflow_id(sm_state *s, const sm_steps *steps)
             first = SM_MAX(first, highest + 1);
         sm_arena_reset(&m->scratch);
     }
-    return first;
+    s->next_overflow_id = s->first_overflow_id = first;
+}
+
+void sm_replay_step(sm_state *s, sm_step *step)
+{
+    sm_arena_reset(&s->module.scratch);
+    step->verdict = sm_check_entry(s, step->entry);
+    sm_answer answer = step->verdict.answer;
+    step->applied = answer == SM_FINE || (answer == SM_UNSOUND && step->may_be_unsound);
+    if (step->applied)
+        sm_apply_entry(s, step->entry, answer);
 }
 
 bool sm_replay(sm_state *s, sm_steps *steps, uint32_t range, sm_inspector inspector,
                sm_error *error)
 {
-    s->next_overflow_id = s->first_overflow_id = first_overflow_id(s, steps);
+    sm_reserve_overflow_ids(s, steps);
     for (uint32_t i = 0; i < steps->count; i++) {
         sm_step *step = &steps->items[i];
-        sm_arena_reset(&s->module.scratch);
-        step->verdict = i < range ? sm_check_entry(s, step->entry)
-                                  : (sm_verdict){SM_INAPPLICABLE, "it is past the range"};
-        sm_answer answer = step->verdict.answer;
-        step->applied = answer == SM_FINE || (answer == SM_UNSOUND && step->may_be_unsound);
-        if (!step->applied)
-            continue;
-        sm_apply_entry(s, step->entry, answer);
-        if (!sm_inspect(inspector, s, step->entry.kind, answer, i + 1, error))
+        step->verdict = (sm_verdict){SM_INAPPLICABLE, "it is past the range"};
+        step->applied = false;
+        if (i < range)
+            sm_replay_step(s, step);
+        if (step->applied &&
+            !sm_inspect(inspector, s, step->entry.kind, step->verdict.answer, i + 1, error))
             return false;
     }
     return true;

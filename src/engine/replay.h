@@ -7,9 +7,10 @@
 /* One entry, what may be done with it, and what was. */
 typedef struct {
     sm_entry entry;
-    bool may_be_unsound; /* in: apply it even if it is unsound, as spirv-fuzz would */
-    sm_verdict verdict;  /* out */
-    bool applied;        /* out */
+    bool may_be_unsound;          /* in: apply it even if it is unsound, as spirv-fuzz would */
+    sm_verdict verdict;           /* out */
+    bool applied;                 /* out */
+    bool is_needed, is_rewritten; /* the shrinker's notes */
 } sm_step;
 
 typedef SM_VECTOR(sm_step) sm_steps;
@@ -21,6 +22,10 @@ void sm_steps_of(const sm_sequence *sequence, bool may_be_unsound, sm_steps *ste
  * False only if the inspector objects. */
 bool sm_replay(sm_state *s, sm_steps *steps, uint32_t range, sm_inspector inspector,
                sm_error *error);
+
+/* The two parts of that. */
+void sm_reserve_overflow_ids(sm_state *s, const sm_steps *steps);
+void sm_replay_step(sm_state *s, sm_step *step);
 
 /* Drops those that the last replay did not apply. */
 void sm_keep_applied(sm_steps *steps);

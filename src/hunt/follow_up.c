@@ -103,10 +103,8 @@ static void shrink(inquiry *q)
         return;
     q->deadline = sm_now() + MOST_SECONDS_PER_SHRINK;
     sm_steps_of(&sequence, false, &q->c.reduced_steps);
-    sm_shrink_options options = {
-        .test = test_candidate, .context = q, .jobs = 1, .environment = q->c.shader->environment};
-    q->fully_shrunk =
-        sm_shrink(&q->c.shader->state, &q->c.reduced_steps, &q->c.reduced, &options).finished;
+    sm_shrink_options options = {.test = {test_candidate, q, 1}, .arena = &q->arena};
+    q->fully_shrunk = sm_shrink(q->c.shader, &q->c.reduced_steps, &q->c.reduced, &options).finished;
 }
 
 /* A target that has broken down, on a full disk say, fails on everything: that ends the hunt. */

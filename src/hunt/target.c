@@ -167,7 +167,7 @@ static bool run_phase(sm_trial *trial, const char *program, sm_arguments argumen
                 sm_arena_format(&trial->arena, "%s%s", trial->folder, word + strlen("{scratch}"));
         argv[i + 1] = strcmp(word, "{in}") == 0 ? input : word;
     }
-    return sm_run_command(argv, trial->limits, &trial->outcome, error);
+    return sm_run_command(argv, NULL, trial->limits, &trial->outcome, error);
 }
 
 bool sm_run_trial(sm_trial *trial, const sm_target *target, const sm_shader *shader,

@@ -6,7 +6,8 @@
 #include "ir/module.h"
 
 enum {
-    SM_HEADER_WORDS = 5
+    SM_BOUND_WORD = 3,
+    SM_HEADER_WORDS = 5,
 };
 
 /* Checks that a file's bytes start as SPIR-V does, and puts them in this machine's byte order. */

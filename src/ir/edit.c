@@ -321,6 +321,29 @@ void sm_append_args(sm_module *m, sm_inst *inst, sm_operands added)
         m->types_known = false;
 }
 
+void sm_remove_operands(sm_module *m, sm_inst *inst, uint32_t first, uint32_t count)
+{
+    assert(first + count <= inst->arg_count);
+    before_change(m, inst);
+    inst->arg_count = (uint16_t)(inst->arg_count - count);
+    uint32_t at = inst->args + first, moved = inst->arg_count - first;
+    memmove(m->words.items + at, m->words.items + at + count, moved * sizeof *m->words.items);
+    memmove(m->slots.items + at, m->slots.items + at + count, moved * sizeof *m->slots.items);
+    after_change(m, inst);
+    if (sm_declares_type(inst))
+        m->types_known = false;
+    if (inst->op == SpvOpEntryPoint)
+        m->calls_known = false;
+}
+
+void sm_set_type(sm_module *m, sm_inst *inst, sm_id type)
+{
+    assert(inst->type && type);
+    before_change(m, inst);
+    inst->type = m->words.items[inst->args - 1] = type;
+    after_change(m, inst);
+}
+
 void sm_rewrite(sm_module *m, sm_inst *inst, uint32_t op, sm_operands operands)
 {
     /* All function types have the same summary. */
@@ -328,6 +351,9 @@ void sm_rewrite(sm_module *m, sm_inst *inst, uint32_t op, sm_operands operands)
     assert(inst->op != SpvOpLabel && inst->op != SpvOpFunction);
     bool calls_stay_known = m->calls_known && inst->op == SpvOpFunctionCall && op == inst->op &&
                             operands.words[0] == sm_arg(m, inst, 0);
+    /* It may be the length of an array. */
+    if (sm_is_constant_op(inst->op))
+        m->types_known = false;
     before_change(m, inst);
     inst->op = (uint16_t)op;
     allocate_args(m, inst, operands, 0);

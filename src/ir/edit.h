@@ -58,6 +58,8 @@ void sm_remove(sm_module *m, sm_inst *inst);
 
 void sm_set_arg(sm_module *m, sm_inst *inst, uint32_t index, uint32_t word);
 void sm_append_args(sm_module *m, sm_inst *inst, sm_operands added);
+void sm_remove_operands(sm_module *m, sm_inst *inst, uint32_t first, uint32_t count);
+void sm_set_type(sm_module *m, sm_inst *inst, sm_id type);
 /* Keeps the place, type, id and line. Not for labels, functions or types of data. */
 void sm_rewrite(sm_module *m, sm_inst *inst, uint32_t op, sm_operands operands);
 /* Renames the definition alone: uses of the old id stay uses of the old id. */

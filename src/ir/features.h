@@ -13,6 +13,12 @@ static inline bool sm_reconverges_maximally(const sm_module *m)
     return sm_has_extension(m, "SPV_KHR_maximal_reconvergence");
 }
 
+/* Of an OpBranchConditional. */
+static inline bool sm_forbids_equal_targets(const sm_module *m)
+{
+    return sm_minor_version(m) >= 6 || sm_reconverges_maximally(m);
+}
+
 /* From SPIR-V 1.4 an entry point lists every global variable that it uses. */
 static inline bool sm_interfaces_list_all_globals(const sm_module *m)
 {

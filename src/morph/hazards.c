@@ -139,11 +139,6 @@ const char *sm_why_not_phi_of(sm_module *m, sm_id type)
                : NULL;
 }
 
-bool sm_forbids_equal_targets(const sm_module *m)
-{
-    return sm_minor_version(m) >= 6 || sm_reconverges_maximally(m);
-}
-
 bool sm_may_notice_divergence(const sm_module *m)
 {
     return (sm_has_capability(m, SpvCapabilityGroupNonUniform) ||

@@ -15,9 +15,6 @@ bool sm_is_partial(const sm_module *m, const sm_inst *inst);
 /* Why a new phi cannot have this type, or NULL. */
 const char *sm_why_not_phi_of(sm_module *m, sm_id type);
 
-/* Whether the two targets of an OpBranchConditional must differ. */
-bool sm_forbids_equal_targets(const sm_module *m);
-
 /* Whether the module could notice that invocations which parted at a new branch have not come back
  * together at its merge block. Vulkan promises that they do only where control flow is uniform. */
 bool sm_may_notice_divergence(const sm_module *m);

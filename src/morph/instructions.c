@@ -19,6 +19,27 @@ void sm_add_operand(sm_module *m, sm_operand_list *list, sm_operand_type type, s
     sm_list_push(&m->scratch, list, &operand->message);
 }
 
+Sm__Instruction *sm_describe_instruction(sm_module *m, const sm_inst *inst)
+{
+    sm_operand_list operands = {0};
+    for (uint32_t i = 0; i < inst->arg_count; i++) {
+        bool is_case = inst->op == SpvOpSwitch && !sm_arg_is_id(m, inst, i);
+        sm_operands words = {sm_args(m, inst) + i,
+                             is_case && !sm_arg_is_id(m, inst, i + 1) ? 2 : 1};
+        sm_operand_type type = is_case ? SM_OPERAND_SIZED_NUMBER : SM_OPERAND_WORD;
+        sm_add_operand(m, &operands, sm_arg_is_id(m, inst, i) ? SM_OPERAND_ID : type, words);
+        i += words.count - 1;
+    }
+    Sm__Instruction *message = sm_arena_new(&m->scratch, Sm__Instruction, 1);
+    *message = (Sm__Instruction){PROTOBUF_C_MESSAGE_INIT(&sm__instruction__descriptor),
+                                 inst->op,
+                                 inst->type,
+                                 inst->id,
+                                 operands.count,
+                                 operands.items};
+    return message;
+}
+
 sm_operands sm_join_operands(sm_module *m, sm_operands prefix,
                              Sm__InstructionOperand *const *operands, size_t count)
 {

@@ -23,6 +23,9 @@ typedef SM_LIST(Sm__InstructionOperand *) sm_operand_list;
 /* Of one word or two. */
 void sm_add_operand(sm_module *m, sm_operand_list *list, sm_operand_type type, sm_operands words);
 
+/* Of an instruction in a function. */
+Sm__Instruction *sm_describe_instruction(sm_module *m, const sm_inst *inst);
+
 /* The words of all the operands, after those of `prefix`. */
 sm_operands sm_join_operands(sm_module *m, sm_operands prefix,
                              Sm__InstructionOperand *const *operands, size_t count);

@@ -72,10 +72,15 @@ void sm_apply_entry(sm_state *s, sm_entry entry, sm_answer answer)
     s->facts.distrust_new_facts = false;
 }
 
-sm_id sm_highest_fresh_id(sm_arena *scratch, sm_entry entry)
+sm_id_list sm_fresh_ids_of(sm_arena *arena, sm_entry entry)
 {
     const sm_kind *kind = sm_kind_numbered(entry.kind);
-    sm_id_list ids = kind ? fresh_ids_of(scratch, kind, entry.message, true) : (sm_id_list){0};
+    return kind ? fresh_ids_of(arena, kind, entry.message, true) : (sm_id_list){0};
+}
+
+sm_id sm_highest_fresh_id(sm_arena *scratch, sm_entry entry)
+{
+    sm_id_list ids = sm_fresh_ids_of(scratch, entry);
     sm_id highest = 0;
     for (uint32_t i = 0; i < ids.count; i++)
         highest = SM_MAX(highest, ids.items[i]);

@@ -12,6 +12,8 @@ void sm_apply_entry(sm_state *s, sm_entry entry, sm_answer answer);
 /* Whether the ids are fresh and distinct. */
 sm_verdict sm_check_fresh_ids(sm_state *s, sm_id_list ids);
 
+/* All of them, those on demand too; some may be 0. */
+sm_id_list sm_fresh_ids_of(sm_arena *arena, sm_entry entry);
 /* The highest of the entry's fresh ids, or 0. */
 sm_id sm_highest_fresh_id(sm_arena *scratch, sm_entry entry);
 

@@ -11,11 +11,32 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/list.h"
 
 enum {
     KEPT_OUTPUT = 64 * 1024,
     DEEPEST_DESCENDANT = 8,
 };
+
+static bool is_overridden(const char *setting, const char *const *further)
+{
+    for (size_t name = strcspn(setting, "=") + 1; further && *further; further++)
+        if (strncmp(setting, *further, name) == 0)
+            return true;
+    return false;
+}
+
+static char *const *extended_environment(sm_arena *arena, const char *const *further)
+{
+    SM_LIST(const char *) settings = {0};
+    for (char **setting = environ; *setting; setting++)
+        if (!is_overridden(*setting, further))
+            sm_list_push(arena, &settings, *setting);
+    for (; further && *further; further++)
+        sm_list_push(arena, &settings, *further);
+    sm_list_push(arena, &settings, NULL);
+    return (char *const *)settings.items;
+}
 
 static int spawn(const char *const *argv, char *const *environment, int output, int channel,
                  pid_t *child)
@@ -38,14 +59,17 @@ static int spawn(const char *const *argv, char *const *environment, int output, 
     return failure;
 }
 
-bool sm_start_child(sm_child *child, const char *const *argv, char *const *environment, int channel,
-                    sm_error *error)
+bool sm_start_child(sm_child *child, const char *const *argv, const char *const *environment,
+                    int channel, sm_error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return sm_fail_system(error, "cannot run %s", argv[0]);
     pid_t process;
-    int failure = spawn(argv, environment, ends[1], channel, &process);
+    sm_arena arena = {0};
+    int failure =
+        spawn(argv, extended_environment(&arena, environment), ends[1], channel, &process);
+    sm_arena_free(&arena);
     close(ends[1]);
     if (failure) {
         close(ends[0]);

@@ -16,9 +16,9 @@ typedef struct {
     int output;
 } sm_child;
 
-/* `channel` is a descriptor to hand down, or -1. */
-bool sm_start_child(sm_child *child, const char *const *argv, char *const *environment, int channel,
-                    sm_error *error);
+/* `environment` is as for sm_run_command. `channel` is a descriptor to hand down, or -1. */
+bool sm_start_child(sm_child *child, const char *const *argv, const char *const *environment,
+                    int channel, sm_error *error);
 bool sm_child_has_ended(const sm_child *child);
 
 /* Reads once, without waiting, and gives what `read` does. */

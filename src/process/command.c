@@ -7,10 +7,11 @@
 #include "base/file.h"
 #include "process/child.h"
 
-bool sm_run_command(const char *const *argv, sm_limits limits, sm_outcome *outcome, sm_error *error)
+bool sm_run_command(const char *const *argv, const char *const *environment, sm_limits limits,
+                    sm_outcome *outcome, sm_error *error)
 {
     sm_child child;
-    if (!sm_start_child(&child, argv, environ, -1, error))
+    if (!sm_start_child(&child, argv, environment, -1, error))
         return false;
     outcome->output.count = 0;
     sm_watch watch = sm_start_watch(limits);

@@ -28,10 +28,11 @@ typedef struct {
     sm_text output; /* the start and end of stdout and stderr together; reused by the next run */
 } sm_outcome;
 
-/* `argv` ends with NULL and is never given to a shell. The command gets a process group of its
- * own, and whatever is left of that is killed. False only if it could not be started. */
-bool sm_run_command(const char *const *argv, sm_limits limits, sm_outcome *outcome,
-                    sm_error *error);
+/* `argv` ends with NULL and is never given to a shell. `environment` has further NAME=VALUE; it
+ * ends with NULL, or is. The command gets a process group of its own, and whatever is left of that
+ * is killed. False only if it could not be started. */
+bool sm_run_command(const char *const *argv, const char *const *environment, sm_limits limits,
+                    sm_outcome *outcome, sm_error *error);
 
 static inline bool sm_succeeded(const sm_outcome *outcome)
 {

@@ -10,38 +10,13 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/list.h"
-
-static bool is_overridden(const char *setting, const char *const *further)
-{
-    for (size_t name = strcspn(setting, "=") + 1; further && *further; further++)
-        if (strncmp(setting, *further, name) == 0)
-            return true;
-    return false;
-}
-
-static char *const *extended_environment(sm_arena *arena, const char *const *further)
-{
-    SM_LIST(const char *) settings = {0};
-    for (char **setting = environ; *setting; setting++)
-        if (!is_overridden(*setting, further))
-            sm_list_push(arena, &settings, *setting);
-    for (; further && *further; further++)
-        sm_list_push(arena, &settings, *further);
-    sm_list_push(arena, &settings, NULL);
-    return (char *const *)settings.items;
-}
-
 bool sm_start_worker(sm_worker *worker, const char *const *argv, const char *const *environment,
                      sm_error *error)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return sm_fail_system(error, "cannot run %s", argv[0]);
-    sm_arena arena = {0};
-    bool ok = sm_start_child(&worker->child, argv, extended_environment(&arena, environment),
-                             ends[1], error);
-    sm_arena_free(&arena);
+    bool ok = sm_start_child(&worker->child, argv, environment, ends[1], error);
     close(ends[1]);
     if (ok)
         worker->socket = ends[0];

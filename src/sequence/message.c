@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 static size_t value_size(const ProtobufCFieldDescriptor *field)
 {
     return field->type == PROTOBUF_C_TYPE_MESSAGE ? sizeof(void *) : sizeof(uint32_t);
@@ -58,6 +60,44 @@ void sm_field_set(ProtobufCMessage *message, const ProtobufCFieldDescriptor *fie
     memcpy(value_at(message, field, index), &value, value_size(field));
     if (sm_field_is_alternative(field))
         *(uint32_t *)member_at(message, field->quantifier_offset) = field->id;
+}
+
+/* In both, recursion is as deep as the format's messages nest. */
+ProtobufCMessage *sm_copy_message(sm_arena *arena, const ProtobufCMessage *message)
+{
+    const ProtobufCMessageDescriptor *descriptor = message->descriptor;
+    ProtobufCMessage *copy = sm_new_message(arena, descriptor);
+    for (const ProtobufCFieldDescriptor *field = descriptor->fields;
+         field < descriptor->fields + descriptor->n_fields; field++) {
+        size_t count = sm_field_count(message, field);
+        if (sm_field_is_repeated(field))
+            sm_field_resize(arena, copy, field, count);
+        for (size_t i = 0; i < count; i++) {
+            sm_field_value value = sm_field_get(message, field, i);
+            if (field->type == PROTOBUF_C_TYPE_MESSAGE)
+                value.message = sm_copy_message(arena, value.message);
+            sm_field_set(copy, field, i, value);
+        }
+    }
+    return copy;
+}
+
+void sm_visit_ids(ProtobufCMessage *message, void (*visit)(void *context, uint32_t *number),
+                  void *context)
+{
+    const ProtobufCMessageDescriptor *descriptor = message->descriptor;
+    for (const ProtobufCFieldDescriptor *field = descriptor->fields;
+         field < descriptor->fields + descriptor->n_fields; field++) {
+        /* The other literals are too small to be taken for fresh ids. */
+        bool may_be_id = field->type == PROTOBUF_C_TYPE_UINT32 &&
+                         !sm_ends_with(field->name, "opcode") && !sm_ends_with(field->name, "word");
+        for (size_t i = 0; i < sm_field_count(message, field); i++) {
+            if (field->type == PROTOBUF_C_TYPE_MESSAGE)
+                sm_visit_ids(sm_field_get(message, field, i).message, visit, context);
+            else if (may_be_id)
+                visit(context, value_at(message, field, i));
+        }
+    }
 }
 
 const char *sm_enum_name(const ProtobufCFieldDescriptor *field, uint32_t value)

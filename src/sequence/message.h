@@ -37,6 +37,12 @@ static inline bool sm_field_is_alternative(const ProtobufCFieldDescriptor *field
     return field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF;
 }
 
+ProtobufCMessage *sm_copy_message(sm_arena *arena, const ProtobufCMessage *message);
+
+/* Calls `visit` for every number, at any depth, that may be an id: the format does not say. */
+void sm_visit_ids(ProtobufCMessage *message, void (*visit)(void *context, uint32_t *number),
+                  void *context);
+
 /* The name of an enumeration's value, or NULL. */
 const char *sm_enum_name(const ProtobufCFieldDescriptor *field, uint32_t value);
 bool sm_enum_value(const ProtobufCFieldDescriptor *field, const char *name, uint32_t *value);

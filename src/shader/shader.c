@@ -125,6 +125,20 @@ bool sm_shader_read_file(sm_shader *shader, const char *path, sm_error *error)
     return ok;
 }
 
+bool sm_shader_read_words(sm_shader *shader, const char *path, sm_error *error)
+{
+    sm_bytes bytes = {0};
+    bool has_version;
+    shader->name = path;
+    bool ok = sm_read_file(path, &bytes, error) &&
+              ((decode(shader, &bytes, &has_version, error) &&
+                (shader->words.count >= SM_HEADER_WORDS ||
+                 sm_fail_input(error, "truncated: it ends within the header"))) ||
+               sm_fail_within(error, "%s", path));
+    sm_vector_free(&bytes);
+    return ok;
+}
+
 bool sm_shader_load(sm_shader *shader, const char *path, sm_load_options options, sm_error *error)
 {
     const char *facts_path =

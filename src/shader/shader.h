@@ -32,6 +32,9 @@ bool sm_shader_validate(sm_shader *shader, sm_environment wanted, sm_error *erro
 bool sm_shader_add_facts(sm_shader *shader, const char *name, const sm_bytes *json,
                          sm_warnings warnings, sm_error *error);
 
+/* Reads only `words`, which need have no more than a header. */
+bool sm_shader_read_words(sm_shader *shader, const char *path, sm_error *error);
+
 void sm_shader_free(sm_shader *shader);
 
 #endif

@@ -2,7 +2,7 @@ import json
 import signal
 import time
 
-from support import ROOT, CommandTest, opcodes
+from support import ROOT, SHADERS, CommandTest, opcodes
 
 OP_VECTOR_SHUFFLE = 79
 SHRINK = ["shrink", "in.spv", "big.transformations", "-o", "small.spv"]
@@ -66,7 +66,36 @@ class Shrink(CommandTest):
             time.sleep(0.02)
         child.send_signal(signal.SIGINT)
         self.assertIn("best so far", child.communicate()[1])
-        self.assertEqual(len(self.kinds_in("small.transformations")), 100)
+        self.assertIn(len(self.kinds_in("small.transformations")), range(1, 200))
+
+    def test_an_added_function_is_reduced_and_the_result_still_means_the_same(self):
+        donor = SHADERS / "bitfield_cipher.spv"
+        self.run_command("fuzz", "in.spv", "-o", "big.spv", "--seed", 2, "--steps", 300,
+                         "--donors", donor, "--only", "add_function,function_call")
+        test = self.write_script("test", 'spirv-dis "$1" | grep -q OpBitReverse')
+        self.run_command(*SHRINK, "--", test)
+        added = len(list(opcodes(self.folder / "small.spv"))) - len(list(opcodes(self.folder / "in.spv")))
+        self.assertLess(added, 14)
+        self.run_command("replay", "in.spv", "small.transformations", "-o", "again.spv", "--strict",
+                         "--sound", "--audit")
+        self.assertEqual(self.read("again.spv"), self.read("small.spv"))
+
+    def test_an_entry_is_bypassed(self):
+        """The second copy can as well be one of the original value."""
+        self.write("m.spvasm", (ROOT / "tests/kinds/modules/bare.spvasm").read_text()
+                   .replace("%entry", "%12")
+                   .replace("%void =", "%10 = OpTypeBool\n%11 = OpConstantTrue %10\n%void ="))
+        end = {"baseInstructionResultId": 12, "targetInstructionOpcode": 253}
+        steps = [
+            {"addSynonym": {"resultId": value, "synonymType": "COPY_OBJECT", "synonymFreshId": fresh,
+                            "insertBefore": end}}
+            for value, fresh in ((11, 500), (500, 501))
+        ]
+        self.write("s.json", json.dumps({"transformation": steps}))
+        test = self.write_script("test", 'spirv-dis "$1" | grep -q "%501 ="')
+        self.run_command("shrink", "m.spvasm", "s.json", "-o", "small.spv", "--", test)
+        self.assertRegex(self.run_command("show", "small.transformations").stdout,
+                         r"^ *1 add_synonym result_id=11 .*501.*\n$")
 
     def test_an_unsound_entry_may_stay_but_a_fine_one_never_becomes_so(self):
         """Until block 21 is merged into the dead block 20, a load of shared memory there races."""

@@ -11,8 +11,9 @@ static sm_outcome run_script(const char *script, sm_limits limits)
 {
     sm_outcome outcome = {0};
     sm_error error;
-    require(sm_run_command((const char *[]){"sh", "-c", script, NULL}, limits, &outcome, &error),
-            &error);
+    require(
+        sm_run_command((const char *[]){"sh", "-c", script, NULL}, NULL, limits, &outcome, &error),
+        &error);
     return outcome;
 }
 

@@ -1,5 +1,6 @@
 /* spirv-fuzz's command line: its flags, files and exit statuses. */
 #include "cli/compat/spirv_fuzz.h"
+#include "cli/compat/shell_test.h"
 
 #include <string.h>
 
@@ -226,11 +227,5 @@ static const sm_command command = {
 
 int main(int argc, char **argv)
 {
-    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
-        if (strcmp(argv[i], "--version") == 0) {
-            sm_print_version(stderr);
-            return 0;
-        }
-    }
-    return sm_run_program(&command, argc - 1, argv + 1) != SM_EXIT_DONE;
+    return sm_run_compat_program(&command, argc, argv);
 }

@@ -3,6 +3,7 @@
 #include "analysis/flow.h"
 #include "analysis/flow_edit.h"
 #include "facts/marks.h"
+#include "ir/features.h"
 #include "morph/define.h"
 #include "morph/hazards.h"
 

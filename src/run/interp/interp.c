@@ -1,6 +1,8 @@
 /* Runs every invocation of a launch. */
 #include <string.h>
 
+#include "ir/types.h"
+#include "ir/walk.h"
 #include "run/interp/decoder.h"
 
 enum {
@@ -95,7 +97,26 @@ static void run_once(sm_machine *machine, sm_result *result)
         sm_collect_resources(machine, result);
 }
 
-static void run(sm_machine *machine, sm_result *result)
+/* A value keeps its cells from one invocation to the next. */
+static void observe(sm_program *p, const sm_cell *cells, sm_observations *seen)
+{
+    seen->starts.count = seen->scalars.count = 0;
+    sm_for_all(inst, p->m) {
+        uint32_t first = p->meanings[inst->self].cell;
+        if (!inst->type || !first || !sm_function_of(p->m, inst) ||
+            !sm_is_plain_type(p->m, inst->type))
+            continue;
+        uint32_t count = sm_type_summary(p->m, inst->type).leaves;
+        if (!count || count > SM_MAX_OBSERVED_SCALARS)
+            continue;
+        sm_vector_cover(&seen->starts, inst->id);
+        seen->starts.items[inst->id] = seen->scalars.count + 1;
+        for (uint32_t i = 0; i < count; i++)
+            sm_vector_push(&seen->scalars, cells[first + i].bits);
+    }
+}
+
+static void run(sm_machine *machine, sm_result *result, sm_observations *seen)
 {
     const sm_program *p = machine->program;
     machine->objects = p->objects.items;
@@ -116,6 +137,8 @@ static void run(sm_machine *machine, sm_result *result)
         sm_reset_resources(machine);
         run_once(machine, result);
     }
+    if (seen)
+        observe(machine->program, machine->lanes->cells, seen);
 
     for (uint32_t i = 0; i < machine->lane_count; i++)
         free(machine->lanes[i].cells);
@@ -125,6 +148,12 @@ static void run(sm_machine *machine, sm_result *result)
 }
 
 sm_interpretation sm_interpret(const sm_launch *launch, uint64_t step_limit, sm_result *result)
+{
+    return sm_observe(launch, step_limit, result, NULL);
+}
+
+sm_interpretation sm_observe(const sm_launch *launch, uint64_t step_limit, sm_result *result,
+                             sm_observations *seen)
 {
     SpvExecutionModel stage = launch->interface.stage;
     const uint32_t *size = launch->interface.local_size;
@@ -139,7 +168,7 @@ sm_interpretation sm_interpret(const sm_launch *launch, uint64_t step_limit, sm_
                           .step_limit = step_limit};
     machine.lane_count = !p.waits ? 1 : is_compute ? machine.group_size : 4;
     if (sm_reserve_bytes(&p, (machine.lane_count + UINT64_C(1)) * p.cells.count * sizeof(sm_cell)))
-        run(&machine, result);
+        run(&machine, result, seen);
     else
         sm_give_up(&machine, 0, p.refusal);
     sm_program_free(&p);

@@ -2,6 +2,7 @@
 #ifndef SM_RUN_INTERP_INTERP_H
 #define SM_RUN_INTERP_INTERP_H
 
+#include "run/interp/observations.h"
 #include "run/result.h"
 
 typedef enum {
@@ -48,5 +49,8 @@ const char *sm_fault_name(sm_fault fault);
 
 /* The module must be valid. `result` is good only if the interpreter finished. */
 sm_interpretation sm_interpret(const sm_launch *launch, uint64_t step_limit, sm_result *result);
+/* Also fills `seen`, unless that is NULL. */
+sm_interpretation sm_observe(const sm_launch *launch, uint64_t step_limit, sm_result *result,
+                             sm_observations *seen);
 
 #endif

@@ -1,0 +1,18 @@
+/* Replaces a value with OpUndef in all its uses, which a compiler folds less readily. */
+#include "reduce/define.h"
+
+static bool fits(sm_subject *s, sm_inst *inst, uint32_t way)
+{
+    (void)way;
+    sm_module *m = &s->module;
+    return sm_block_of(m, inst) && sm_is_plain_local(m, inst) && sm_is_used(m, inst->id);
+}
+
+static void apply(sm_subject *s, sm_inst *inst, uint32_t way)
+{
+    (void)way;
+    sm_substitute(&s->module, inst->id, sm_undef_of(&s->module, inst->type));
+    sm_erase(&s->module, inst);
+}
+
+SM_DEFINE_REDUCTION(value_to_undef, NULL);

@@ -1,0 +1,25 @@
+/* The values that a run left behind. */
+#ifndef SM_RUN_INTERP_OBSERVATIONS_H
+#define SM_RUN_INTERP_OBSERVATIONS_H
+
+#include "ir/module.h"
+
+enum {
+    SM_MAX_OBSERVED_SCALARS = 16
+};
+
+/* A zeroed one may be filled. Free both vectors after. */
+typedef struct {
+    sm_words starts; /* by id: one more than where its scalars start, or 0 */
+    SM_VECTOR(uint64_t) scalars;
+} sm_observations;
+
+/* The bits that the value last had in some invocation, depth first, or zeros if it never had any.
+ * NULL if it was not watched. */
+static inline const uint64_t *sm_observed(const sm_observations *seen, sm_id value)
+{
+    uint32_t start = value < seen->starts.count ? seen->starts.items[value] : 0;
+    return start ? seen->scalars.items + start - 1 : NULL;
+}
+
+#endif
