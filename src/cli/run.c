@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "cli/cli.h"
 #include "cli/inputs.h"
+#include "run/amber.h"
 #include "run/explain.h"
 #include "run/input_facts.h"
 #include "run/picture.h"
@@ -20,6 +21,7 @@ enum {
     PNG,
     INPUTS,
     FACTS,
+    AMBER,
     OUTPUT_COUNT
 };
 
@@ -47,7 +49,8 @@ static bool settle_executor(job *j)
     if (needs_vulkan && j->executor == ON_INTERPRETER && !j->compare)
         return sm_fail_usage(&j->call->error, "%s is for --on vulkan",
                              compile_only ? "--compile-only" : "--validate");
-    if (compile_only && (j->compare || j->paths[RAW] || j->paths[PNG] || j->paths[FACTS]))
+    if (compile_only &&
+        (j->compare || j->paths[RAW] || j->paths[PNG] || j->paths[FACTS] || j->paths[AMBER]))
         return sm_fail_usage(&j->call->error, "--compile-only gives nothing to compare or write");
     return true;
 }
@@ -156,6 +159,19 @@ static bool interpret(job *j)
                          j->text.items);
 }
 
+/* Before the device runs, since that may crash. */
+static bool save_script(job *j, const sm_result *expected)
+{
+    sm_error *error = &j->call->error;
+    if (!j->paths[AMBER])
+        return true;
+    if (!sm_write_amber(&j->in.launch, expected, &j->text, error))
+        return sm_fail_within(error, "%s: no Amber script", j->shader.name);
+    bool ok = sm_write_file(j->paths[AMBER], j->text.items, j->text.count, error);
+    j->text.count = 0;
+    return ok;
+}
+
 static bool run_on_device(job *j)
 {
     sm_error *error = &j->call->error;
@@ -205,7 +221,8 @@ static bool execute(job *j)
 {
     bool interprets = j->compare || j->executor == ON_INTERPRETER;
     bool uses_device = j->compare || j->executor == ON_VULKAN;
-    if ((interprets && !interpret(j)) || (uses_device && !run_on_device(j)))
+    if ((interprets && !interpret(j)) || !save_script(j, interprets ? &j->interpreted : NULL) ||
+        (uses_device && !run_on_device(j)))
         return false;
     if (j->in.sources.pipeline_only) {
         fputs("compiled\n", j->summary);
@@ -236,6 +253,8 @@ static bool run(sm_invocation *call)
         {"--save-inputs", NULL, "FILE", "write all inputs, for --inputs", .text = &j.paths[INPUTS]},
         {"--save-facts", NULL, "FILE", "write the values of uniforms as facts",
          .text = &j.paths[FACTS]},
+        {"--amber", NULL, "FILE", "write an Amber script that checks the interpreter's result",
+         .text = &j.paths[AMBER]},
         {"--step-limit", NULL, "N", "instructions that the interpreter may run (200000000)",
          .number = &j.step_limit, .least = 1, .most = INT64_MAX},
         {"--icd", NULL, "FILE", "a driver's JSON file; default: those installed",

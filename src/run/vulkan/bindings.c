@@ -105,7 +105,7 @@ static bool add_alias(sm_vk_job *job, sm_resource *shared, const sm_resource *al
     return true;
 }
 
-static bool list_bindings(sm_vk_job *job)
+static bool list_declared_bindings(sm_vk_job *job)
 {
     for (uint32_t i = 0; i < job->interface->resources.count; i++) {
         const sm_resource *resource = &job->interface->resources.items[i];
@@ -140,6 +140,15 @@ static void add_capturing_binding(sm_vk_job *job)
         if (job->interface->resources.items[i].set == buffer.set)
             buffer.binding = job->interface->resources.items[i].binding + 1;
     sm_list_push(job->arena, &job->bindings, (sm_vk_binding){buffer, .captures = true});
+}
+
+bool sm_vk_list_bindings(sm_vk_job *job)
+{
+    if (!list_declared_bindings(job))
+        return false;
+    if (job->runs && job->interface->stage == SpvExecutionModelVertex)
+        add_capturing_binding(job);
+    return true;
 }
 
 static bool check_descriptor_limits(sm_vk_job *job)
@@ -219,11 +228,7 @@ static bool measure_push_constants(sm_vk_job *job)
 
 bool sm_vk_create_layout(sm_vk_job *job)
 {
-    if (!list_bindings(job) || !measure_push_constants(job))
-        return false;
-    if (job->runs && job->interface->stage == SpvExecutionModelVertex)
-        add_capturing_binding(job);
-    if (!check_descriptor_limits(job))
+    if (!sm_vk_list_bindings(job) || !measure_push_constants(job) || !check_descriptor_limits(job))
         return false;
     job->set_layouts = sm_arena_new(job->arena, VkDescriptorSetLayout, job->set_count);
     for (uint32_t set = 0; set < job->set_count; set++)

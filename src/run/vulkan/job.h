@@ -1,5 +1,5 @@
-/* One shader's way through the device, for the files of this folder. A function here that gives
- * false has concluded the outcome. */
+/* One shader's way through the device, for the files of this folder and run/amber.c. A function
+ * here that gives false has concluded the outcome. */
 #ifndef SM_RUN_VULKAN_JOB_H
 #define SM_RUN_VULKAN_JOB_H
 
@@ -188,6 +188,8 @@ static inline uint64_t sm_vk_widened_bits(double value, sm_scalar scalar)
 
 /* bindings.c and descriptors.c */
 
+/* Fills `bindings` and `pushed`. It needs no device. */
+bool sm_vk_list_bindings(sm_vk_job *job);
 bool sm_vk_create_layout(sm_vk_job *job);
 /* Makes and fills all that is bound, and records the commands that bind it. */
 bool sm_vk_bind_resources(sm_vk_job *job, VkPipelineBindPoint point);
@@ -222,6 +224,7 @@ bool sm_vk_begin_pass(sm_vk_job *job, VkRenderPass pass, const VkImageView *view
 
 /* pipeline.c and attributes.c */
 
+VkSpecializationInfo sm_vk_specialization(sm_vk_job *job);
 bool sm_vk_create_pipeline(sm_vk_job *job);
 bool sm_vk_describe_attributes(sm_vk_job *job, VkPipelineVertexInputStateCreateInfo *info);
 bool sm_vk_bind_vertices(sm_vk_job *job);

@@ -28,7 +28,7 @@ static bool find_spec_size(const sm_module *m, uint32_t wanted, size_t *size)
     return false;
 }
 
-static VkSpecializationInfo specialization_of(sm_vk_job *job)
+VkSpecializationInfo sm_vk_specialization(sm_vk_job *job)
 {
     const sm_specializations *given = &job->inputs->specializations;
     SM_LIST(VkSpecializationMapEntry) entries = {0};
@@ -63,7 +63,7 @@ static bool add_stage(sm_vk_job *job, stages *all, SpvExecutionModel stage)
     if (stage != job->interface->stage) {
         sm_vk_write_companion(job, stage, &words);
     } else {
-        all->specialization = specialization_of(job);
+        all->specialization = sm_vk_specialization(job);
         info->pSpecializationInfo = all->specialization.mapEntryCount ? &all->specialization : NULL;
         info->pName = job->interface->name;
         if (job->runs && stage == SpvExecutionModelVertex)
