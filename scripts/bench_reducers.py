@@ -81,7 +81,8 @@ def measure_large(spvmorph: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         large, out = Path(folder, "large.spv"), Path(folder, "out.spv")
         shaders = ROOT / "shaders"
-        fuzz = ["fuzz", str(shaders / "bitfield_cipher.spv"), "--donors", str(shaders), "--seed", "1"]
+        fuzz = ["fuzz", str(shaders / "bitfield_cipher.spv"), "--donors", str(shaders)]
+        fuzz += ["--seed", "1"]
         subprocess.run(
             [spvmorph, *fuzz, "--all-kinds", "--steps", str(LARGE_STEPS), "-o", str(large)],
             capture_output=True,

@@ -32,7 +32,7 @@ typedef struct {
     sm_fuzzer fuzzer;
     sm_subject subject;
     sm_opportunities found;
-    sm_words idle, before, after;
+    sm_words chosen, idle, before, after;
     sm_random random;
 } cutter;
 
@@ -45,8 +45,10 @@ static bool cut(cutter *c, const sm_reduction *reduction)
     sm_find_idle(m, &c->idle);
     uint32_t first = sm_random_below(&c->random, c->found.count);
     uint32_t count = sm_random_chance(&c->random, 70) ? 1 : 2 + sm_random_below(&c->random, 10);
+    c->chosen.count = 0;
     for (uint32_t i = first; i < SM_MIN(first + count, c->found.count); i++)
-        sm_take_opportunity(&c->subject, reduction, c->found.items[i]);
+        sm_vector_push(&c->chosen, i);
+    sm_take_opportunities(&c->subject, reduction, &c->found, &c->chosen);
     sm_prune(m, &c->idle, (sm_pruning)sm_random_below(&c->random, SM_PRUNE_ALL + 1));
     return true;
 }
@@ -99,6 +101,7 @@ static void run_cutter(void *context, uint32_t job)
     sm_fuzzer_free(&c.fuzzer);
     sm_module_free(&c.subject.module);
     sm_vector_free(&c.found);
+    sm_vector_free(&c.chosen);
     sm_vector_free(&c.idle);
     sm_vector_free(&c.before);
     sm_vector_free(&c.after);

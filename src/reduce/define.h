@@ -12,7 +12,7 @@
 
 /* `counter` is NULL where there is only one way. */
 #define SM_DEFINE_REDUCTION(name, counter) \
-    const sm_reduction_behaviour sm_##name##_reduction = {counter, fits, apply}
+    const sm_reduction_behaviour sm_##name##_reduction = {counter, fits, apply, NULL}
 
 /* The usual counters. */
 static inline uint32_t sm_two_ways(const sm_inst *inst)

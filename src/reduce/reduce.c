@@ -24,7 +24,7 @@ typedef struct {
     const sm_reduction *reduction;
     sm_opportunities opportunities;
     sm_pruning pruning;
-    bool is_retrying;
+    bool is_retrying, has_progressed;
     sm_map refused;
     sm_arena arena;
 } reducer;
@@ -77,11 +77,12 @@ static uint32_t key_of(const reducer *r, uint32_t change)
     return (uint32_t)(inst->id ? hash : sm_hash_words(hash, sm_args(m, inst), inst->arg_count)) | 1;
 }
 
+/* Equal statements of a block share a key, so the last round must do without keys. */
 static bool is_open(void *context, uint32_t change)
 {
     reducer *r = context;
     return is_usable(r) && sm_still_fits(&r->best, r->reduction, r->opportunities.items[change]) &&
-           !sm_map_get(&r->refused, key_of(r, change));
+           !(r->has_progressed && sm_map_get(&r->refused, key_of(r, change)));
 }
 
 static void refuse(void *context, uint32_t change)
@@ -95,8 +96,7 @@ static bool build(void *context, const sm_words *changes, sm_words *module)
     reducer *r = context;
     sm_module *m = &r->candidate.module;
     sm_module_copy(m, &r->best.module);
-    for (uint32_t i = 0; i < changes->count; i++)
-        sm_take_opportunity(&r->candidate, r->reduction, r->opportunities.items[changes->items[i]]);
+    sm_take_opportunities(&r->candidate, r->reduction, &r->opportunities, changes);
     sm_prune(m, &r->idle, r->pruning);
     r->candidate_measure = sm_measure_module(m);
     if (!sm_is_simpler(r->candidate_measure, r->measure))
@@ -138,6 +138,7 @@ static void adopt(void *context, const sm_words *module)
     r->best = r->candidate;
     r->candidate = old;
     r->measure = r->candidate_measure;
+    r->has_progressed = true;
     adopt_words(r, module);
     survey_best(r);
 }
@@ -172,11 +173,11 @@ static bool exhaust(reducer *r, sm_pruning pruning)
     r->pruning = pruning;
     sm_arena_reset(&r->arena);
     r->refused = (sm_map){.arena = &r->arena};
-    bool progressed = false;
+    r->has_progressed = false;
     while (run_tier(r, 0) || run_tier(r, SM_MINOR))
-        progressed = true;
+        continue;
     r->is_retrying = true;
-    return progressed;
+    return r->has_progressed;
 }
 
 static bool build_compacted(void *context, const sm_words *changes, sm_words *module)

@@ -25,6 +25,22 @@ bool sm_take_opportunity(sm_subject *s, const sm_reduction *reduction, sm_opport
     return true;
 }
 
+void sm_take_opportunities(sm_subject *s, const sm_reduction *reduction,
+                           const sm_opportunities *list, const sm_words *chosen)
+{
+    sm_words handles = {0};
+    for (uint32_t i = 0; i < chosen->count; i++) {
+        sm_opportunity opportunity = list->items[chosen->items[i]];
+        if (!reduction->does->apply_together)
+            sm_take_opportunity(s, reduction, opportunity);
+        else if (sm_still_fits(s, reduction, opportunity))
+            sm_vector_push(&handles, opportunity.at);
+    }
+    if (handles.count)
+        reduction->does->apply_together(s, &handles);
+    sm_vector_free(&handles);
+}
+
 static void reverse(void *items, uint32_t count, size_t size)
 {
     uint8_t *bytes = items, swapped[sizeof(sm_opportunity)];

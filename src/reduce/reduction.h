@@ -31,6 +31,8 @@ typedef struct {
     /* Safe on any instruction of a valid module, and any way. */
     bool (*fits)(sm_subject *s, sm_inst *inst, uint32_t way);
     void (*apply)(sm_subject *s, sm_inst *inst, uint32_t way);
+    /* May be NULL. Faster than one at a time, for instructions that all fit in their only way. */
+    void (*apply_together)(sm_subject *s, const sm_words *handles);
 } sm_reduction_behaviour;
 
 typedef struct {
@@ -69,5 +71,8 @@ void sm_find_opportunities(sm_subject *s, const sm_reduction *reduction, const s
 bool sm_still_fits(sm_subject *s, const sm_reduction *reduction, sm_opportunity opportunity);
 /* False if they have. */
 bool sm_take_opportunity(sm_subject *s, const sm_reduction *reduction, sm_opportunity opportunity);
+/* Takes those at the chosen positions of the list, and passes over any that are spoiled. */
+void sm_take_opportunities(sm_subject *s, const sm_reduction *reduction,
+                           const sm_opportunities *list, const sm_words *chosen);
 
 #endif

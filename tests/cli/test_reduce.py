@@ -68,8 +68,9 @@ class Reductions(CommandTest):
         self.assertEqual((version, bound), (0x10000, 5))
 
     def test_calls_are_inlined(self):
-        callee = """%f = OpFunction %uint None %unary ; %p = OpFunctionParameter %uint ; %a = OpLabel
-            OpSelectionMerge %c None ; OpBranchConditional %true %b %c ; %b = OpLabel ; OpBranch %c
+        callee = """%f = OpFunction %uint None %unary ; %p = OpFunctionParameter %uint
+            %a = OpLabel ; OpSelectionMerge %c None ; OpBranchConditional %true %b %c
+            %b = OpLabel ; OpBranch %c
             %c = OpLabel ; %n = OpBitCount %uint %p ; OpReturnValue %n ; OpFunctionEnd"""
         lines = self.reduced(
             module("%x = OpNot %uint %u7 ; %y = OpFunctionCall %uint %f %x ; "
@@ -140,6 +141,14 @@ class Reductions(CommandTest):
                    "%spec = OpSpecConstant %uint 9", decorations="OpDecorate %spec SpecId 1"),
             "OpStore")
         self.assertRegex("\n".join(lines), r"OpVariable %\w+ Function\nOpStore %\d+ %uint_0\n")
+
+    def test_one_of_two_equal_statements_goes(self):
+        barrier = "OpMemoryBarrier %u1 %semantics"
+        lines = self.reduced(
+            module(f"{barrier} ; OpControlBarrier %u2 %u2 %semantics ; {barrier}",
+                   "%u2 = OpConstant %uint 2 ; %semantics = OpConstant %uint 72"),
+            "OpControlBarrier.*OpMemoryBarrier")
+        self.assertEqual(sum("OpMemoryBarrier" in line for line in lines), 1, lines)
 
     def test_an_invalid_module(self):
         wrong = module("%x = OpNot %uint %u7 ; %y = OpIAdd %float %x %u1 ; %z = OpNot %uint %x")
@@ -239,7 +248,8 @@ class KeepDefined(CommandTest):
 
     @unittest.skipUnless(LAVAPIPE and BUGS.is_dir(), "needs lavapipe and ../shared")
     def test_a_real_miscompilation(self):
-        inputs = ["--bind", f"0:0={SHADERS / 'params.bin'}", "--bind", f"0:1={SHADERS / 'words.bin'}"]
+        inputs = ["--bind", f"0:0={SHADERS / 'params.bin'}",
+                  "--bind", f"0:1={SHADERS / 'words.bin'}"]
         test = self.write_script("test", f"""
             "{SPVMORPH}" run "$1" --inputs inputs.json --compare --icd {LAVAPIPE} | grep differs""")
         shader = BUGS / "lavapipe-divergent-loop.spv"

@@ -85,8 +85,7 @@ static bool build(void *context, const sm_words *changes, sm_words *module)
     sm_shrinker *s = f->s;
     sm_module *m = &f->candidate.module;
     sm_module_copy(m, &f->best.module);
-    for (uint32_t i = 0; i < changes->count; i++)
-        sm_take_opportunity(&f->candidate, f->reduction, f->opportunities.items[changes->items[i]]);
+    sm_take_opportunities(&f->candidate, f->reduction, &f->opportunities, changes);
     sm_prune(m, &f->idle, SM_PRUNE_LOCALS);
 
     sm_arena_reset(&s->arena);
