@@ -4,8 +4,16 @@ import time
 
 from support import ROOT, SHADERS, CommandTest, opcodes
 
-OP_VECTOR_SHUFFLE = 79
+OP_VECTOR_SHUFFLE, OP_LOGICAL_NOT, OP_RETURN = 79, 168, 253
 SHRINK = ["shrink", "in.spv", "big.transformations", "-o", "small.spv"]
+WITH_TRUE = ((ROOT / "tests/kinds/modules/bare.spvasm").read_text().replace("%entry", "%12")
+             .replace("%void =", "%10 = OpTypeBool\n%11 = OpConstantTrue %10\n%void ="))
+
+
+def copy_of(value, fresh, after=12, opcode=OP_RETURN):
+    place = {"baseInstructionResultId": after, "targetInstructionOpcode": opcode}
+    return {"addSynonym": {"resultId": value, "synonymType": "COPY_OBJECT",
+                           "synonymFreshId": fresh, "insertBefore": place}}
 
 
 class Shrink(CommandTest):
@@ -74,28 +82,62 @@ class Shrink(CommandTest):
                          "--donors", donor, "--only", "add_function,function_call")
         test = self.write_script("test", 'spirv-dis "$1" | grep -q OpBitReverse')
         self.run_command(*SHRINK, "--", test)
-        added = len(list(opcodes(self.folder / "small.spv"))) - len(list(opcodes(self.folder / "in.spv")))
-        self.assertLess(added, 14)
+        before, after = (len(list(opcodes(self.folder / m))) for m in ("in.spv", "small.spv"))
+        self.assertLess(after - before, 14)
         self.run_command("replay", "in.spv", "small.transformations", "-o", "again.spv", "--strict",
                          "--sound", "--audit")
         self.assertEqual(self.read("again.spv"), self.read("small.spv"))
 
     def test_an_entry_is_bypassed(self):
         """The second copy can as well be one of the original value."""
-        self.write("m.spvasm", (ROOT / "tests/kinds/modules/bare.spvasm").read_text()
-                   .replace("%entry", "%12")
-                   .replace("%void =", "%10 = OpTypeBool\n%11 = OpConstantTrue %10\n%void ="))
-        end = {"baseInstructionResultId": 12, "targetInstructionOpcode": 253}
-        steps = [
-            {"addSynonym": {"resultId": value, "synonymType": "COPY_OBJECT", "synonymFreshId": fresh,
-                            "insertBefore": end}}
-            for value, fresh in ((11, 500), (500, 501))
-        ]
+        self.write("m.spvasm", WITH_TRUE)
+        steps = [copy_of(11, 500), copy_of(500, 501)]
         self.write("s.json", json.dumps({"transformation": steps}))
         test = self.write_script("test", 'spirv-dis "$1" | grep -q "%501 ="')
         self.run_command("shrink", "m.spvasm", "s.json", "-o", "small.spv", "--", test)
         self.assertRegex(self.run_command("show", "small.transformations").stdout,
                          r"^ *1 add_synonym result_id=11 .*501.*\n$")
+
+    def test_an_entry_may_name_a_borrowed_id(self):
+        """Without the last entry other ids are borrowed, and the copy has no place."""
+        callee = """%20 = OpFunction %void None %procedure
+            %21 = OpLabel %22 = OpLogicalNot %10 %11 OpReturn OpFunctionEnd"""
+        self.write("m.spvasm", WITH_TRUE.replace(
+            "OpReturn", "%13 = OpFunctionCall %void %20 OpBranch %14 %14 = OpLabel OpReturn")
+            + callee)
+        steps = [
+            {"inlineFunction": {"functionCallId": 13}},
+            copy_of(11, 500, after=901, opcode=OP_LOGICAL_NOT),
+            {"addTypeFloat": {"freshId": 900, "width": 32}},
+        ]
+        self.write("s.json", json.dumps({"transformation": steps}))
+        test = self.write_script("test", 'spirv-dis "$1" | grep -q "%500 ="')
+        self.run_command("shrink", "m.spvasm", "s.json", "-o", "small.spv", "--", test)
+        self.assertEqual(len(self.kinds_in("small.transformations")), 3)
+        self.run_command("replay", "m.spvasm", "small.transformations", "-o", "b.spv", "--strict")
+        self.assertEqual(self.read("b.spv"), self.read("small.spv"))
+
+    def test_a_chaotic_fault_is_found_again_in_a_small_draw(self):
+        """The test accepts all 40 copies, or one in eight of the sets of 2 to 4. No step
+        that drops entries leads from the one to the other."""
+        self.write("m.spvasm", WITH_TRUE)
+        steps = [copy_of(11, 500 + i) for i in range(40)]
+        self.write("s.json", json.dumps({"transformation": steps}))
+        test = self.write_script("test", """copies=$(spirv-dis "$1" | grep OpCopyObject)
+            case $(echo "$copies" | wc -l) in
+            40) ;;
+            [234]) [ $(($(echo "$copies" | cksum | cut -d " " -f 1) % 8)) = 0 ] ;;
+            *) false ;;
+            esac""")
+        shrink = ["shrink", "m.spvasm", "s.json", "-o", "small.spv"]
+        self.run_command(*shrink, "--", test)
+        small = self.read("small.spv")
+        self.assertIn(len(self.kinds_in("small.transformations")), (2, 3, 4))
+        self.run_command("replay", "m.spvasm", "small.transformations", "-o", "b.spv", "--strict",
+                         "--sound")
+        self.assertEqual(self.read("b.spv"), small)
+        self.run_command(*shrink, "-j3", "--", test)
+        self.assertEqual(self.read("small.spv"), small)
 
     def test_an_unsound_entry_may_stay_but_a_fine_one_never_becomes_so(self):
         """Until block 21 is merged into the dead block 20, a load of shared memory there races."""

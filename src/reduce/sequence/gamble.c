@@ -96,8 +96,12 @@ bool sm_gamble(sm_shrinker *s)
         uint32_t look = look_of(s->best->items[i].entry);
         sm_map_put(&g.needed, look, sm_map_get(&g.needed, look) + s->best->items[i].is_needed);
     }
-    for (uint32_t i = 0; i < s->whole.count; i++)
+    /* A sequence that has become sound stays so. */
+    bool may_be_unsound = sm_has_unsound_step(s->best);
+    for (uint32_t i = 0; i < s->whole.count; i++) {
+        s->whole.items[i].may_be_unsound &= may_be_unsound;
         sm_vector_push(&g.looks, look_of(s->whole.items[i].entry));
+    }
     sm_sweep(&s->search, &(sm_changes){DRAWS, &g, is_open, build, sm_admit_candidate, adopt, NULL},
              1);
     sm_vector_free(&g.looks);

@@ -46,22 +46,32 @@ static void take_snapshot(sm_shrinker *s, uint32_t steps)
     spare->steps = steps;
 }
 
-/* The first `shared` of the steps are the best's, and so are known to apply. */
-static void replay(sm_shrinker *s, sm_steps *steps, uint32_t shared, uint32_t end)
+/* A later step may name a borrowed id, and then no longer applies. */
+static bool has_borrowed_other_ids(const sm_shrinker *s)
+{
+    return has_borrowed(&s->state) && s->state.first_overflow_id != s->first_borrowed;
+}
+
+/* The first `shared` of the steps are the best's, and so are known to apply until other ids are
+ * borrowed. Gives how many that held for. */
+static uint32_t replay(sm_shrinker *s, sm_steps *steps, uint32_t shared, uint32_t end)
 {
     uint32_t at = restore(s, shared);
     sm_reserve_overflow_ids(&s->state, steps);
     while (at < shared) {
         uint32_t stop = at + SM_MAX((shared - at) / 2, SM_MIN(shared - at, LEAST_SNAPSHOT_SPACING));
-        for (; at < stop; at++) {
+        for (; at < stop && !has_borrowed_other_ids(s); at++) {
             sm_arena_reset(&s->state.module.scratch);
             sm_apply_entry(&s->state, steps->items[at].entry, steps->items[at].verdict.answer);
         }
-        if (stop < shared)
+        if (has_borrowed_other_ids(s))
+            shared = at;
+        else if (stop < shared)
             take_snapshot(s, stop);
     }
     for (; at < end; at++)
         sm_replay_step(&s->state, &steps->items[at]);
+    return shared;
 }
 
 void sm_replay_best(sm_shrinker *s, uint32_t count)
@@ -73,12 +83,10 @@ bool sm_build_candidate(sm_shrinker *s, sm_words *module)
 {
     /* Where borrowed ids start depends on all entries, skipped ones too, and the sequence that is
      * written must give these very bytes. */
-    uint32_t before;
+    uint32_t before, shared = s->shared;
     do {
         before = s->steps.count;
-        replay(s, &s->steps, s->shared, before);
-        if (s->shared && has_borrowed(&s->state) && s->state.first_overflow_id != s->first_borrowed)
-            replay(s, &s->steps, s->shared = 0, before);
+        shared = replay(s, &s->steps, shared, before);
         for (uint32_t i = 0; i < before; i++)
             if (s->steps.items[i].is_needed && !s->steps.items[i].applied)
                 return false;
@@ -88,7 +96,7 @@ bool sm_build_candidate(sm_shrinker *s, sm_words *module)
     return true;
 }
 
-static bool has_unsound_step(const sm_steps *steps)
+bool sm_has_unsound_step(const sm_steps *steps)
 {
     for (uint32_t i = 0; i < steps->count; i++)
         if (steps->items[i].verdict.answer == SM_UNSOUND)
@@ -117,7 +125,7 @@ bool sm_build_rewritten(sm_shrinker *s, sm_words *module)
         return false;
     uint32_t count = sm_count_instructions(module), before = sm_count_instructions(s->best_module);
     return (count != before ? count < before : s->steps.count < s->best->count) &&
-           (!has_unsound_step(&s->steps) || gives_same_result(s, module));
+           (!sm_has_unsound_step(&s->steps) || gives_same_result(s, module));
 }
 
 bool sm_admit_candidate(void *context, const sm_words *module)
@@ -139,7 +147,7 @@ static void take_candidate(sm_shrinker *s, const sm_words *module)
     sm_vector_copy(s->best_module, module);
     s->first_borrowed = s->state.first_overflow_id;
     /* Fine entries give a valid module by construction. */
-    s->must_stay_valid &= has_unsound_step(s->best);
+    s->must_stay_valid &= sm_has_unsound_step(s->best);
     for (uint32_t i = 0; i < SM_SNAPSHOTS; i++)
         if (s->snapshots[i].steps > s->shared)
             s->snapshots[i].steps = 0;

@@ -42,6 +42,8 @@ void sm_replay_best(sm_shrinker *s, uint32_t count);
  * needed is among them. */
 bool sm_build_candidate(sm_shrinker *s, sm_words *module);
 
+bool sm_has_unsound_step(const sm_steps *steps);
+
 /* For a candidate with rewritten entries: it must also be smaller than the best, and if any entry
  * is unsound, give the input's result on the interpreter. */
 bool sm_build_rewritten(sm_shrinker *s, sm_words *module);
