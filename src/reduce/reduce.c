@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "ir/binary.h"
 #include "ir/features.h"
+#include "reduce/apart.h"
 #include "reduce/measure.h"
 #include "reduce/prune.h"
 #include "reduce/raw.h"
@@ -29,8 +30,11 @@ typedef struct {
     sm_arena arena;
 } reducer;
 
-static bool is_fit_for_analysis(sm_module *m, const sm_words *words)
+static bool is_fit_for_analysis(void *context)
 {
+    reducer *r = context;
+    sm_module *m = &r->best.module;
+    const sm_words *words = r->best_words;
     sm_error ignored;
     sm_environment lenient = {.relaxed[SM_SKIP_BLOCK_LAYOUT] = true};
     return !sm_has_capability(m, SpvCapabilityKernel) && sm_check_limits(m, &ignored) &&
@@ -39,9 +43,8 @@ static bool is_fit_for_analysis(sm_module *m, const sm_words *words)
 
 static void survey_best(reducer *r)
 {
-    sm_module *m = &r->best.module;
-    r->is_valid = !r->options->may_be_invalid || is_fit_for_analysis(m, r->best_words);
-    sm_find_idle(m, &r->idle);
+    r->is_valid = !r->options->may_be_invalid || sm_ask_apart(is_fit_for_analysis, r);
+    sm_find_idle(&r->best.module, &r->idle);
 }
 
 /* Edits leave dead nodes behind, which every copy would pay for. */

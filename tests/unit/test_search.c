@@ -1,10 +1,12 @@
 #include "support.h"
 
+#include <signal.h>
 #include <string.h>
 
 #include "base/hash.h"
 #include "base/random.h"
 #include "ir/binary.h"
+#include "reduce/apart.h"
 #include "reduce/reduce.h"
 
 enum {
@@ -107,5 +109,20 @@ TEST(damaged_modules_are_safe_to_reduce)
     sm_corpus_free(&corpus);
 }
 
-RUN_TESTS(cmocka_unit_test(one_sweep_finds_the_needed_items_in_few_tests),
+static bool is_zero_or_dies(void *signal_number)
+{
+    if (*(int *)signal_number > 0)
+        raise(*(int *)signal_number);
+    return *(int *)signal_number >= 0;
+}
+
+TEST(a_question_that_dies_is_answered_with_no)
+{
+    assert_true(sm_ask_apart(is_zero_or_dies, &(int){0}));
+    assert_false(sm_ask_apart(is_zero_or_dies, &(int){-1}));
+    assert_false(sm_ask_apart(is_zero_or_dies, &(int){SIGABRT}));
+}
+
+RUN_TESTS(cmocka_unit_test(a_question_that_dies_is_answered_with_no),
+          cmocka_unit_test(one_sweep_finds_the_needed_items_in_few_tests),
           cmocka_unit_test(damaged_modules_are_safe_to_reduce))

@@ -189,6 +189,12 @@ static uint32_t count_needed(const sm_steps *steps)
     return count;
 }
 
+static bool rewrite_entries(sm_shrinker *s)
+{
+    bool has_bypassed = sm_bypass_entries(s);
+    return sm_reduce_added_functions(s) || has_bypassed;
+}
+
 static void shrink(sm_shrinker *s)
 {
     sm_drop_dear_kinds(s);
@@ -198,7 +204,7 @@ static void shrink(sm_shrinker *s)
         sm_gamble(s);
     do {
         sm_drop_entries(s, UINT32_MAX);
-        while (sm_bypass_entries(s) | sm_reduce_added_functions(s))
+        while (rewrite_entries(s))
             sm_drop_entries(s, UINT32_MAX);
     } while (sm_drop_entries(s, SM_TRUST_NOTHING));
 }

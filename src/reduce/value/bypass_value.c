@@ -16,7 +16,7 @@ static sm_id source_of(sm_module *m, const sm_inst *value, uint32_t way)
         for (uint32_t i = 0; i < user->arg_count; i++) {
             const sm_inst *operand =
                 sm_arg_is_id(m, user, i) ? sm_def(m, sm_arg(m, user, i)) : NULL;
-            if (!sm_is_plain_local(m, operand) || !sm_map_add(&seen, operand->id))
+            if (!operand || !sm_is_plain_local(m, operand) || !sm_map_add(&seen, operand->id))
                 continue;
             if (operand->type == value->type && sm_reaches(m, operand->id, value)) {
                 if (!way--)
