@@ -136,7 +136,7 @@ bool sm_force_render_red(sm_state *s, sm_error *error)
     sm_id colour = output ? sm_pointee_type(m, output->type) : 0;
     if (!sm_has_capability(m, SpvCapabilityShader) || !entry_point)
         return sm_fail_input(error, "rendering red needs a fragment shader");
-    if (sm_lane_count(m, colour) != 4 || sm_component_op(m, colour) != SpvOpTypeFloat ||
+    if (!output || sm_lane_count(m, colour) != 4 || sm_component_op(m, colour) != SpvOpTypeFloat ||
         sm_bit_width(m, colour) != 32)
         return sm_fail_input(
             error, "rendering red needs exactly one output, a vector of four 32-bit floats");

@@ -254,6 +254,8 @@ NEWER_STAGES = {
 class Compiling(ShaderTest):
     @unittest.skipUnless(VALIDATE, "needs the validation layers")
     def test_a_source_language_may_be_newer_than_the_layers(self):
+        if "v2023" in self.run_command("--version").stdout:
+            self.skipTest("the build's own validator does not know Slang")
         self.compile("comp", EMPTY)
         glsl, slang = (struct.pack("<3I", 3 << 16 | 3, language, 460) for language in (2, 11))
         self.assertIn(glsl, self.read("t.spv"))

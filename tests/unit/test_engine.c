@@ -217,6 +217,7 @@ TEST(every_step_passes_the_audit)
 TEST(each_kind_keeps_the_result)
 {
     rig r = {.corpus = all_shaders()};
+    assert(r.corpus.count);
     sm_baseline *baselines = sm_allocate(r.corpus.count * sizeof *baselines);
     for (uint32_t i = 0; i < r.corpus.count; i++)
         sm_take_baseline(&baselines[i], &r.corpus.items[i], &r.error);

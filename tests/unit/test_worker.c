@@ -35,10 +35,11 @@ static void answer(void *context, const sm_bytes *request, sm_bytes *reply)
         pause();
     for (int i = 0; strcmp(order, "flood") == 0 && i < 100000; i++)
         puts("and so on");
+    const char *home = getenv("HOME");
     if (strcmp(order, "count") == 0)
         sm_vector_push(reply, (uint8_t)(*answered));
     else if (strcmp(order, "home") == 0)
-        sm_pack_string(reply, getenv("HOME"));
+        sm_pack_string(reply, home ? home : "");
     else
         sm_vector_copy(reply, request);
     ++*answered;
