@@ -4,7 +4,7 @@
  * STEPS entries, is valid where the shader is, replays from its own sequence to the same words, and
  * gives the shader's result on the interpreter and, with --icd, on that driver.
  * VARIANTS is the total, spread over the shaders; without any, it takes the built-in ones.
- * The shaders are also the donors, and their generated inputs are facts. */
+ * The shaders are also the donors, and what their runs show is taken for facts. */
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -14,9 +14,9 @@
 #include "engine/replay.h"
 #include "ir/binary.h"
 #include "process/parallel.h"
-#include "run/input_facts.h"
 #include "sequence/facts_file.h"
 #include "shader/donors.h"
+#include "shader/run_facts.h"
 
 typedef struct {
     sm_corpus corpus;
@@ -181,8 +181,8 @@ static void take_baselines(soak *s)
         sm_error no_inputs;
         if (sm_take_baseline(&s->baselines[i], shader, &no_inputs))
             sm_assume_facts(&shader->state.facts, &shader->state.module,
-                            sm_facts_of_inputs(&shader->arena, &s->baselines[i].launch),
-                            shader->name, (sm_warnings){0});
+                            sm_facts_of_run(&shader->arena, &s->baselines[i]), shader->name,
+                            (sm_warnings){0});
     }
 }
 
@@ -223,8 +223,9 @@ int main(int argc, char **argv)
     sm_error error;
     if (is_worker(argc, argv))
         return !sm_serve_vulkan(&error);
-    const char *icd = argc > 2 && strcmp(argv[1], "--icd") == 0 ? argv[2] : NULL;
-    if (icd) {
+    const char *icd = NULL;
+    if (argc > 2 && strcmp(argv[1], "--icd") == 0) {
+        icd = argv[2];
         argc -= 2;
         argv += 2;
     }

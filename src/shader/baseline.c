@@ -1,28 +1,52 @@
 #include "shader/baseline.h"
 
+#include "ir/binary.h"
 #include "run/explain.h"
 #include "run/input_facts.h"
 
 /* A variant does more than its original, but what it adds is bounded. */
 #define VARIANT_STEP_LIMIT (20 * (uint64_t)SM_DEFAULT_STEP_LIMIT)
 
+static bool prepare(sm_baseline *baseline, sm_error *error)
+{
+    if (sm_prepare_launch(&baseline->launch, &baseline->module, NULL, &baseline->inputs, error))
+        return true;
+    baseline->launch.module = NULL;
+    return false;
+}
+
+static void interpret(sm_baseline *baseline)
+{
+    baseline->interpretation = sm_observe(
+        &baseline->launch, baseline->step_limit ? baseline->step_limit : SM_DEFAULT_STEP_LIMIT,
+        &baseline->result, &baseline->seen);
+}
+
 bool sm_take_baseline(sm_baseline *baseline, const sm_shader *shader, sm_error *error)
 {
     bool is_generated = !baseline->inputs.bound.count;
     sm_module_copy(&baseline->module, &shader->state.module);
-    if (!sm_prepare_launch(&baseline->launch, &baseline->module, NULL, &baseline->inputs, error)) {
-        baseline->launch.module = NULL;
+    if (!prepare(baseline, error))
         return sm_fail_within(error, "%s", shader->name);
-    }
     if (is_generated)
         sm_impose_facts(&baseline->launch, &baseline->inputs, &shader->state.facts.uniforms);
-    baseline->interpretation =
-        sm_interpret(&baseline->launch, SM_DEFAULT_STEP_LIMIT, &baseline->result);
+    interpret(baseline);
+    return true;
+}
+
+bool sm_take_baseline_of(sm_baseline *baseline, const sm_words *module, const sm_inputs *inputs,
+                         sm_error *error)
+{
+    sm_inputs_copy(&baseline->inputs, inputs);
+    if (!sm_module_read(&baseline->module, module, error) || !prepare(baseline, error))
+        return false;
+    interpret(baseline);
     return true;
 }
 
 void sm_baseline_free(sm_baseline *baseline)
 {
+    sm_observations_free(&baseline->seen);
     sm_result_free(&baseline->result);
     sm_interface_free(&baseline->launch.interface);
     sm_inputs_free(&baseline->inputs);

@@ -13,11 +13,16 @@ typedef struct {
     sm_launch launch;
     sm_interpretation interpretation;
     sm_result result;
+    sm_observations seen;
+    uint64_t step_limit; /* 0 for the default */
 } sm_baseline;
 
 /* Runs the shader on the baseline's inputs, or if those are empty on generated ones that satisfy
  * its facts. False if it can have none. */
 bool sm_take_baseline(sm_baseline *baseline, const sm_shader *shader, sm_error *error);
+/* The same for a valid module, on a copy of the inputs. */
+bool sm_take_baseline_of(sm_baseline *baseline, const sm_words *module, const sm_inputs *inputs,
+                         sm_error *error);
 void sm_baseline_free(sm_baseline *baseline);
 
 static inline bool sm_has_result(const sm_baseline *baseline)

@@ -25,6 +25,7 @@ static inline const sm_op *take(const edge *e, sm_cell *r, sm_machine *machine)
         r[target->iteration].bits = e->goes_back ? r[target->iteration].bits + 1 : 0;
     if (machine->lane->doubt && machine->lane->doubt->join == target)
         sm_leave_doubt(machine);
+    *target->reached = true;
     if ((machine->verdict.steps += target->cost) <= machine->step_limit)
         return target->start;
     return sm_run_out_of_steps(machine, target->label->self);

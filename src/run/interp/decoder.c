@@ -67,6 +67,7 @@ sm_code_block *sm_code_of_block(sm_program *p, const sm_inst *label)
         return meaning->block;
     sm_code_block *block = meaning->block = sm_arena_new(&p->arena, sm_code_block, 1);
     block->label = label;
+    block->reached = sm_arena_new(&p->arena, bool, 1);
     /* The sizes first, since finding one may make cells, and the phis' must be in one run. */
     sm_for_phis(phi, p->m, label)
         sm_cell_count(p, phi->type);

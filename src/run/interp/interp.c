@@ -16,6 +16,7 @@ static void start_lane(sm_machine *machine, sm_lane *lane, sm_lane identity)
     identity.cells = lane->cells;
     identity.at = entry->start;
     *lane = identity;
+    *entry->reached = true;
     machine->verdict.steps += entry->cost;
     for (uint32_t i = 0; i < p->globals.count; i++) {
         sm_range range = p->globals.items[i];
@@ -116,6 +117,16 @@ static void observe(sm_program *p, const sm_cell *cells, sm_observations *seen)
     }
 }
 
+static void list_unreached(const sm_machine *machine, sm_words *labels)
+{
+    const sm_program *p = machine->program;
+    labels->count = 0;
+    for (uint32_t i = 0; i < p->functions.count && !machine->saw_doubt; i++)
+        for (uint32_t j = 0; j < p->functions.items[i]->blocks.count; j++)
+            if (!*p->functions.items[i]->blocks.items[j]->reached)
+                sm_vector_push(labels, p->functions.items[i]->blocks.items[j]->label->id);
+}
+
 static void run(sm_machine *machine, sm_result *result, sm_observations *seen)
 {
     const sm_program *p = machine->program;
@@ -137,8 +148,10 @@ static void run(sm_machine *machine, sm_result *result, sm_observations *seen)
         sm_reset_resources(machine);
         run_once(machine, result);
     }
-    if (seen)
+    if (seen) {
         observe(machine->program, machine->lanes->cells, seen);
+        list_unreached(machine, &seen->unreached);
+    }
 
     for (uint32_t i = 0; i < machine->lane_count; i++)
         free(machine->lanes[i].cells);

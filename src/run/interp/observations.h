@@ -8,11 +8,20 @@ enum {
     SM_MAX_OBSERVED_SCALARS = 16
 };
 
-/* A zeroed one may be filled. Free both vectors after. */
+/* A zeroed one may be filled. */
 typedef struct {
     sm_words starts; /* by id: one more than where its scalars start, or 0 */
     SM_VECTOR(uint64_t) scalars;
+    /* The labels of blocks that no device would reach either. None, if any branch was in doubt. */
+    sm_words unreached;
 } sm_observations;
+
+static inline void sm_observations_free(sm_observations *seen)
+{
+    sm_vector_free(&seen->starts);
+    sm_vector_free(&seen->scalars);
+    sm_vector_free(&seen->unreached);
+}
 
 /* The bits that the value last had in some invocation, depth first, or zeros if it never had any.
  * NULL if it was not watched. */

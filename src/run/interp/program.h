@@ -64,6 +64,7 @@ struct sm_code_block {
     uint32_t iteration;        /* of a loop header: the cell that counts */
     sm_range phis, ops;
     const sm_op *start;
+    bool *reached;
     uint32_t cost;   /* in steps */
     sm_doubt *doubt; /* made when its branch is first in doubt */
 };

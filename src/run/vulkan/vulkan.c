@@ -128,6 +128,7 @@ static void explain_silence(const sm_outcome *ending, sm_limits limits, sm_devic
     case SM_SIGNALLED:
         sm_vk_conclude(outcome, SM_DEVICE_CRASHED, "the driver crashed: %s",
                        strsignal(ending->status));
+        outcome->signal = ending->status;
         break;
     case SM_TIMED_OUT:
         sm_vk_conclude(outcome, SM_DEVICE_TIMED_OUT, "the driver took more than %g s",
@@ -266,6 +267,7 @@ bool sm_run_on_vulkan(sm_vulkan *vulkan, const sm_launch *launch, sm_result *res
                       sm_device_outcome *outcome, sm_error *error)
 {
     outcome->log.count = 0;
+    outcome->signal = 0;
     if (!ensure_open(vulkan, error)) {
         explain_silence(&vulkan->ending, vulkan->options->limits, outcome);
         return outcome->ending == SM_DEVICE_STOPPED;

@@ -31,6 +31,7 @@ typedef enum {
 /* A zeroed one may be filled. Free its two texts after. */
 typedef struct {
     sm_device_ending ending;
+    int signal;      /* that ended the worker, or 0 */
     sm_text message; /* one line, unless it is done */
     sm_text log;     /* what the driver printed meanwhile */
 } sm_device_outcome;

@@ -1,0 +1,10 @@
+/* What a run shows to be true of a shader, for those inputs. */
+#ifndef SM_SHADER_RUN_FACTS_H
+#define SM_SHADER_RUN_FACTS_H
+
+#include "shader/baseline.h"
+
+/* The values of the uniforms, and the blocks that no invocation can reach. */
+Sm__FactSequence *sm_facts_of_run(sm_arena *arena, const sm_baseline *baseline);
+
+#endif
