@@ -220,8 +220,7 @@ sm_search_result sm_reduce(sm_words *module, const sm_reduce_options *options)
     sm_module_free(&r.best.module);
     sm_module_free(&r.candidate.module);
     sm_vector_free(&r.idle);
-    sm_vector_free(&r.seen.starts);
-    sm_vector_free(&r.seen.scalars);
+    sm_observations_free(&r.seen);
     sm_vector_free(&r.opportunities);
     sm_arena_free(&r.arena);
     return sm_end_search(&r.search);

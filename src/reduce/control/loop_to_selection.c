@@ -38,7 +38,8 @@ static void plan_detours(sm_module *m, const sm_inst *loop, const sm_inst *old, 
         if (!lies_within(m, source, loop))
             continue;
         const sm_inst *construct = innermost_construct(m, source);
-        if (spares_one && construct == loop && sm_sole_successor(m, source))
+        bool is_only_way = sources.count == 1 && source->self == loop->parent;
+        if (spares_one && construct == loop && (is_only_way || sm_sole_successor(m, source)))
             spares_one = false;
         else
             sm_list_push(&m->scratch, plan, (detour){source, old->id, sm_arg(m, construct, 0)});
