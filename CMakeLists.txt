@@ -59,7 +59,7 @@ sources_in(cli_sources cli)
 list(FILTER cli_sources EXCLUDE REGEX "/cli/(main\\.c|compat/spirv_[^/]*)$")
 add_library(spvmorph_cli STATIC ${cli_sources})
 target_compile_definitions(spvmorph_cli PRIVATE SM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(spvmorph_cli PUBLIC spvmorph_host)
+target_link_libraries(spvmorph_cli PUBLIC spvmorph_host PRIVATE PkgConfig::JANSSON)
 
 function(add_program name)
   add_executable(${name} ${ARGN})

@@ -57,6 +57,16 @@ target_include_directories(faulty_driver SYSTEM PRIVATE
     $<TARGET_PROPERTY:spvmorph_host,INCLUDE_DIRECTORIES>)
 target_link_libraries(faulty_driver PRIVATE ${CMAKE_DL_LIBS})
 
+# One is stripped, and the other reports through sanitizers that let it go on where they can.
+foreach(build stripped sanitized)
+  add_executable(faulty_compiler_${build} faulty_compiler.c)
+  target_include_directories(faulty_compiler_${build} SYSTEM PRIVATE ${SPIRV_HEADERS_INCLUDE_DIR})
+endforeach()
+set_target_properties(faulty_compiler_stripped PROPERTIES COMPILE_OPTIONS "${warnings}" LINK_OPTIONS -s)
+set_target_properties(faulty_compiler_sanitized PROPERTIES
+    COMPILE_OPTIONS "${warnings};-fsanitize=address,signed-integer-overflow"
+    LINK_OPTIONS -fsanitize=address,undefined)
+
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(source ${cli_tests})
   get_filename_component(name ${source} NAME_WE)

@@ -9,9 +9,9 @@
 #include "engine/replay.h"
 #include "shader/donors.h"
 
-extern const sm_command sm_hunt_command, sm_report_command, sm_fuzz_command, sm_replay_command,
-    sm_shrink_command, sm_reduce_command, sm_show_command, sm_kinds_command, sm_run_shader_command,
-    sm_vulkan_worker_command;
+extern const sm_command sm_hunt_command, sm_triage_command, sm_retest_command, sm_merge_command,
+    sm_report_command, sm_fuzz_command, sm_replay_command, sm_shrink_command, sm_reduce_command,
+    sm_show_command, sm_kinds_command, sm_run_shader_command, sm_vulkan_worker_command;
 
 enum {
     SM_EXIT_DONE = 0,
@@ -22,6 +22,7 @@ enum {
 
 /* Prints the error if there is one, and gives the exit status. */
 int sm_run_program(const sm_command *command, int argc, char **argv);
+const char *sm_version_line(sm_arena *arena);
 void sm_print_version(FILE *stream);
 
 /* Both print to standard error; the first marks each line as a warning. */
@@ -90,7 +91,14 @@ bool sm_write_replayed(const sm_replay_input *input, const sm_steps *steps, cons
                        const char *path, sm_error *error);
 void sm_replay_input_free(sm_replay_input *input);
 
-/* Prints the report of a campaign's folder. */
-bool sm_print_report(sm_invocation *call, const char *folder, bool as_json);
+typedef enum {
+    SM_TEXT_AND_PAGE,
+    SM_JSON,
+} sm_report_form;
+
+/* Prints the report of a campaign's folder, and gives how many findings it has. `page` is where the
+ * HTML goes, or NULL for the usual place. */
+bool sm_print_report(sm_invocation *call, const char *folder, sm_report_form form, const char *page,
+                     uint32_t *findings);
 
 #endif

@@ -34,10 +34,17 @@ int sm_run_program(const sm_command *command, int argc, char **argv)
     return SM_EXIT_BAD_USAGE;
 }
 
+const char *sm_version_line(sm_arena *arena)
+{
+    return sm_arena_format(arena, "spvmorph %s (SPIRV-Tools %s, SPIR-V grammar %s)", SM_VERSION,
+                           sm_spirv_tools_version(), sm_grammar_version);
+}
+
 void sm_print_version(FILE *stream)
 {
-    fprintf(stream, "spvmorph %s (SPIRV-Tools %s, SPIR-V grammar %s)\n", SM_VERSION,
-            sm_spirv_tools_version(), sm_grammar_version);
+    sm_arena arena = {0};
+    fprintf(stream, "%s\n", sm_version_line(&arena));
+    sm_arena_free(&arena);
 }
 
 uint64_t sm_draw_seed(void)

@@ -1,27 +1,13 @@
+#include <ctype.h>
 #include <string.h>
 
-#include "cli/cli.h"
-#include "hunt/hunt.h"
+#include "base/file.h"
+#include "cli/targets.h"
 #include "process/parallel.h"
 
 enum {
     DEFAULT_SECONDS = 15 * 60
 };
-
-static bool open_targets(sm_invocation *call, sm_strings specs, sm_hunt_options *hunt)
-{
-    sm_target *targets = sm_arena_new(&call->arena, sm_target, specs.count);
-    hunt->targets = targets;
-    hunt->target_count = specs.count;
-    for (uint32_t i = 0; i < specs.count; i++) {
-        for (uint32_t earlier = 0; earlier < i; earlier++)
-            if (strcmp(specs.items[earlier], specs.items[i]) == 0)
-                return sm_fail_usage(&call->error, "the target %s is given twice", specs.items[i]);
-        if (!sm_target_open(&targets[i], specs.items[i], &call->arena, &call->error))
-            return false;
-    }
-    return true;
-}
 
 static bool load_corpus(sm_invocation *call, sm_corpus *corpus)
 {
@@ -32,21 +18,57 @@ static bool load_corpus(sm_invocation *call, sm_corpus *corpus)
     return corpus->count || sm_corpus_add_built_in(corpus, sm_load_options_of(call), &call->error);
 }
 
+/* Schedulers count from 0 or from 1, so N is taken as 0. */
+static bool parse_shard(sm_invocation *call, const char *text, sm_hunt_options *hunt)
+{
+    char *slash, *end = NULL;
+    unsigned long index = strtoul(text, &slash, 10), count = 0;
+    if (isdigit((unsigned char)*text) && *slash == '/' && isdigit((unsigned char)slash[1]))
+        count = strtoul(slash + 1, &end, 10);
+    if (!count || *end || count > UINT32_MAX || index > count)
+        return sm_fail_usage(&call->error,
+                             "--shard takes I/N, such as 3/8, with I up to N; not '%s'", text);
+    hunt->shard = (uint32_t)(index % count);
+    hunt->shard_count = (uint32_t)count;
+    return true;
+}
+
+static bool read_ignore_list(sm_invocation *call, const char *path, sm_word_list *parts)
+{
+    sm_bytes bytes = {0};
+    bool ok =
+        sm_read_file(path, &bytes, &call->error) &&
+        (!bytes.count || !memchr(bytes.items, 0, bytes.count) ||
+         sm_fail_input(&call->error, "%s: it has zero bytes; save it as UTF-8, not UTF-16", path));
+    size_t mark = sm_byte_order_mark_size(bytes.items, bytes.count);
+    char *rest = ok && bytes.count ? sm_arena_format(&call->arena, "%.*s",
+                                                     (int)(bytes.count - mark), bytes.items + mark)
+                                   : NULL;
+    for (char *line; (line = strsep(&rest, "\r\n"));) {
+        line += strspn(line, " \t");
+        for (char *end = line + strlen(line); end > line && isspace((unsigned char)end[-1]);)
+            *--end = '\0';
+        if (*line && *line != '#')
+            sm_list_push(&call->arena, parts, line);
+    }
+    sm_vector_free(&bytes);
+    return ok;
+}
+
 static bool run(sm_invocation *call)
 {
     sm_corpus corpus = {0};
-    sm_hunt_options hunt = {.corpus = &corpus,
-                            .seed = sm_draw_seed(),
-                            .limits.seconds = 10,
-                            .progress = sm_print_progress};
-    uint64_t jobs = sm_processor_count(), memory = 4096;
-    bool seed_given = false;
-    sm_strings targets = {0}, donor_paths = {0};
+    sm_hunt_options hunt = {.corpus = &corpus, .seed = sm_draw_seed()};
+    sm_target_options targets = SM_NEW_TARGET_OPTIONS;
+    uint64_t jobs = sm_processor_count(), most_findings = 200;
+    bool seed_given = false, fails_on_findings = false;
+    const char *shard = "0/1", *ignore_list = NULL;
+    sm_strings donor_paths = {0};
     sm_donor_pool donors = sm_new_donor_pool(sm_print_warnings);
     int language = 0;
     const sm_option options[] = {
-        {"--target", NULL, "T", "spirv-opt[=PATH] or spirv-cross[=PATH]; may be repeated",
-         .texts = &targets, .required = true},
+        SM_TARGET_OPTIONS(&targets),
+        SM_FLAG_OPTIONS(&targets),
         {"--out", NULL, "DIR", "where findings go; a later hunt adds to it", .text = &hunt.folder,
          .required = true},
         {"--time", NULL, "T", "such as 90s, 15m or 8h (15m, unless --count is given)",
@@ -57,19 +79,26 @@ static bool run(sm_invocation *call)
          .most = UINT64_MAX, .given = &seed_given},
         {"--jobs", "-j", "N", "threads (one for each processor)", .number = &jobs, .least = 1,
          .most = SM_MAX_JOBS},
+        {"--shard", NULL, "I/N", "take every Nth variant of the seed, from the Ith",
+         .text = &shard},
         {"--classic", NULL, NULL, "keep to spirv-fuzz's kinds", .flag = &hunt.fuzzing.classic},
         {"--donors", NULL, "DIR|LIST", "shaders to take functions from (the shaders themselves)",
          .texts = &donor_paths},
         {"--fuzzing-target", NULL, SM_LANGUAGES, "wgsl avoids what WGSL cannot express",
          .choice = &language},
-        {"--timeout", NULL, "S", "time limit of each run of a compiler (10s)",
-         .seconds = &hunt.limits.seconds},
-        {"--memory", NULL, "MIB", "its limit of resident memory (4096)", .number = &memory,
-         .least = 1, .most = UINT32_MAX},
+        {"--ignore", NULL, "FILE", "a part of a signature on each line", .text = &ignore_list},
+        {"--max-findings", NULL, "N", "of each target; later ones are only counted (200)",
+         .number = &most_findings, .least = 1, .most = UINT32_MAX},
+        {"--fail-on-findings", NULL, NULL, "exit 1 if the folder has any",
+         .flag = &fails_on_findings},
         {0},
     };
-    bool ok = sm_parse_options(call, options) && open_targets(call, targets, &hunt) &&
-              load_corpus(call, &corpus) && sm_load_donors(call, donor_paths, &donors);
+    bool ok =
+        sm_parse_options(call, options) && parse_shard(call, shard, &hunt) &&
+        sm_open_targets(call, &targets, &hunt.targets) &&
+        (hunt.targets.count || sm_fail_usage(&call->error, "--target or --targets is required")) &&
+        (!ignore_list || read_ignore_list(call, ignore_list, &hunt.ignored)) &&
+        load_corpus(call, &corpus) && sm_load_donors(call, donor_paths, &donors);
     if (ok) {
         if (!donor_paths.count)
             sm_add_donor_corpus(&donors, &corpus);
@@ -82,9 +111,11 @@ static bool run(sm_invocation *call)
         for (uint32_t i = 0; i < corpus.count; i++)
             bound = SM_MAX(bound, corpus.items[i].state.module.bound);
         hunt.jobs = sm_affordable_jobs(jobs, bound);
-        hunt.limits.resident_mib = (uint32_t)memory;
-        hunt.limits.stop = sm_prepare_for_children();
-        ok = sm_hunt(&hunt, &call->error) && sm_print_report(call, hunt.folder, false);
+        hunt.most_findings = (uint32_t)most_findings;
+        uint32_t findings = 0;
+        ok = sm_run_hunt(call, &targets, &hunt, &findings) &&
+             (!fails_on_findings || !findings ||
+              sm_fail_input(&call->error, "%s has findings", hunt.folder));
     }
     sm_donor_pool_free(&donors);
     sm_corpus_free(&corpus);

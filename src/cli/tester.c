@@ -43,12 +43,13 @@ bool sm_start_tester(sm_tester *tester, sm_invocation *call, sm_test *test)
     tester->call = call;
     tester->limits.stop = sm_prepare_for_children();
     tester->start = tester->last_progress = sm_now();
-    if (!(tester->scratch = sm_make_scratch_directory(&call->arena, &call->error)))
+    tester->limits.guard = &tester->guard;
+    if (!sm_start_guard(&tester->guard, &call->arena, &call->error))
         return false;
     tester->jobs = sm_arena_new(&call->arena, sm_test_job, tester->job_count);
     for (uint32_t number = 0; number < tester->job_count; number++) {
         sm_test_job *job = &tester->jobs[number];
-        job->folder = sm_arena_format(&call->arena, "%s/%u", tester->scratch, number);
+        job->folder = sm_arena_format(&call->arena, "%s/%u", tester->guard.scratch, number);
         job->candidate = sm_arena_format(&call->arena, "%s/candidate.spv", job->folder);
         job->environment[0] = sm_arena_format(&call->arena, "TMPDIR=%s", job->folder);
         job->argv = sm_arena_new(&call->arena, const char *, call->test.count + 2);
@@ -62,11 +63,9 @@ bool sm_start_tester(sm_tester *tester, sm_invocation *call, sm_test *test)
 
 void sm_tester_free(sm_tester *tester)
 {
-    if (!tester->scratch)
-        return;
-    for (uint32_t number = 0; number < tester->job_count; number++)
+    for (uint32_t number = 0; tester->jobs && number < tester->job_count; number++)
         sm_vector_free(&tester->jobs[number].outcome.output);
-    sm_remove_tree(tester->scratch);
+    sm_end_guard(&tester->guard);
 }
 
 void sm_show_progress(sm_tester *tester, const char *format, ...)

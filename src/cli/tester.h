@@ -16,7 +16,7 @@ typedef struct {
     sm_limits limits;
 
     sm_invocation *call;
-    const char *scratch;
+    sm_guard_process guard;
     sm_test_job *jobs;
     atomic_uint tests, timeouts;
     atomic_bool failed;

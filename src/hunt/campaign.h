@@ -4,51 +4,105 @@
 
 #include <pthread.h>
 
-#include "engine/fuzzer.h"
+#include "base/map.h"
 #include "hunt/hunt.h"
-#include "hunt/store.h"
 
 typedef enum {
     SM_PAIR_UNTRIED,
     SM_PAIR_USABLE,
-    SM_PAIR_SET_ASIDE, /* the target does not pass the shader itself */
+    SM_PAIR_MISCOMPILED, /* so the results of its variants tell nothing new */
+    SM_PAIR_SET_ASIDE,   /* the target does not pass the shader itself */
 } sm_pair_state;
+
+/* A shader and a target. */
+typedef struct {
+    sm_pair_state state;
+    sm_result on_device; /* empty unless variants are compared with it */
+} sm_pair;
+
+typedef struct {
+    pthread_mutex_t lock; /* held while it is studied */
+    bool is_studied;
+    sm_original original;
+} sm_original_slot;
+
+typedef struct {
+    const sm_shader *touchstone; /* it passed this at the start */
+    /* Seconds spent on faults that turned out to be nothing new. */
+    double wasted[SM_TRIAL_RESULT_COUNT];
+    uint32_t shaders_set_aside, known;
+} sm_target_state;
+
+/* A signature that has been met. */
+typedef struct {
+    sm_finding finding; /* it has no `dir` until it is stored */
+    const char *kinds;  /* as in sm_shape; empty for one of an earlier hunt */
+    uint32_t attempts;  /* by this hunt, to make a finding of it */
+    bool is_busy, is_ignored, is_to_resume;
+} sm_known;
 
 typedef struct {
     const sm_hunt_options *options;
-    const char *scratch;
-    double started;
-    uint64_t first_index; /* follows on from earlier hunts into the folder */
+    sm_limits limits;
+    double started; /* as if it had never been cut off */
+    sm_original_slot *originals;
+    sm_shader trivial;
 
-    pthread_mutex_t lock; /* guards the rest, and the calls to `progress` */
+    pthread_mutex_t lock; /* guards the rest, and the calls back */
+    pthread_cond_t is_done;
+    uint32_t hunters; /* still at work */
     sm_store *store;
-    uint8_t *pairs;           /* sm_pair_state, by shader and then target */
-    uint64_t begun, untested; /* the latter had no target that could take them */
-    uint64_t variants, variants_stored;
-    uint64_t results[SM_INVALID_OUTPUT + 1];
-    uint32_t findings;
-    double last_status;
+    sm_hunt_status status;
+    sm_target_state *targets;
+    sm_pair *pairs; /* by shader and then target */
+    uint64_t under_way;
+    double inquiry_seconds;
+    SM_LIST(sm_known *) known;
+    sm_map aliases; /* from sm_hash_shrunk to one more than a position among those */
     bool failed;
     sm_error error;
+    sm_arena arena;
 } sm_campaign;
 
 typedef struct {
     sm_campaign *campaign;
+    const char *staging; /* where it writes a folder before that is complete */
     sm_fuzzer fuzzer;
     sm_words variant;
     sm_trial trial;
+    sm_arena arena; /* for one variant */
     sm_error error;
 } sm_hunter;
 
-/* Prints a line of status if one is due, and stores the counts. */
-void sm_campaign_tick(sm_campaign *campaign);
+#define SM_LOCKED(campaign, action)                         \
+    (pthread_mutex_lock(&(campaign)->lock), (void)(action), \
+     (void)pthread_mutex_unlock(&(campaign)->lock))
+#define SM_SAY(campaign, ...) \
+    SM_LOCKED(campaign, sm_warn((campaign)->options->progress, __VA_ARGS__))
 
-/* Whether the user has stopped the hunt, or it is more than `grace` seconds past its time. */
-bool sm_campaign_is_over(const sm_campaign *campaign, double grace);
+static inline uint32_t sm_index_of(const sm_campaign *campaign, const sm_target *target)
+{
+    return (uint32_t)(target - campaign->options->targets.items);
+}
 
-/* Deals with the fault that the hunter's last trial met on `variant`, which `sequence` makes from
- * the shader: counts it and, if it is new, confirms it, shrinks it and writes its folder. */
-bool sm_follow_up(sm_hunter *hunter, const sm_target *target, const sm_shader *shader,
+/* In probe.c. A target that passes no shader is broken or wrongly set up, and nothing is its fault.
+ */
+bool sm_probe_target(sm_hunter *hunter, sm_target *target);
+/* Fails if it has broken down since: on a full disk, say. */
+bool sm_still_works(sm_hunter *hunter, const sm_target *target);
+/* Completes an order for a variant, after trying the original if that is still to do. Its target
+ * becomes NULL if variants of this shader can tell nothing about it. */
+bool sm_prepare_order(sm_hunter *hunter, uint32_t shader, sm_order *order);
+/* For triage: fails unless some target goes wrong on the shader. Looks for inputs if none are
+ * given. */
+bool sm_provoke_fault(sm_hunter *hunter);
+const sm_original *sm_original_at(sm_campaign *campaign, uint32_t shader);
+
+/* In follow_up.c. Deals with the fault that the hunter's last trial met on `variant`: counts it
+ * and, if it is new, confirms it, cuts it down and writes its folder. */
+bool sm_follow_up(sm_hunter *hunter, const sm_original *original, const sm_order *order,
                   const sm_words *variant, const sm_bytes *sequence);
+/* Goes on with the findings that earlier hunts left unfinished. */
+bool sm_resume_findings(sm_hunter *hunter);
 
 #endif

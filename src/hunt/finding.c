@@ -1,156 +1,216 @@
 #include "hunt/finding.h"
 
+#include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "hunt/record.h"
 #include "ir/binary.h"
+#include "run/amber.h"
+#include "run/picture.h"
+#include "run/sources.h"
 
-const char *sm_case_name(const sm_case *c, sm_arena *arena)
+sm_finding sm_finding_of(const sm_case *c, sm_arena *arena)
 {
-    uint64_t hash = sm_hash_text(sm_hash_text(0, c->target->spec), c->signature.text);
-    return sm_arena_format(arena, "%s-%s-%010llx", sm_target_tool_name(c->target),
-                           sm_trial_result_name(c->kind), (unsigned long long)(hash >> 24));
-}
-
-static void add_default(sm_text *script, const char *variable, const char *path)
-{
-    sm_text_format(script, "[ -n \"${%s:-}\" ] || %s=", variable, variable);
-    sm_text_add_shell_word(script, path);
-    sm_text_add(script, "\n");
-}
-
-static void add_command(sm_text *script, const sm_case *c, sm_phase phase, sm_arena *arena)
-{
-    sm_text_add(script,
-                phase == SM_COMPILE ? "run \"$SPVMORPH_COMPILER\"" : "run \"$SPVMORPH_CHECKER\"");
-    sm_arguments arguments = sm_target_arguments(c->target, phase, c->shader, arena);
-    for (const char *const *word = arguments.words; *word; word++) {
-        sm_text_add(script, " ");
-        if (strcmp(*word, "{in}") == 0)
-            sm_text_add(script, "\"$scratch/in.spv\"");
-        else if (sm_starts_with(*word, "{scratch}"))
-            sm_text_format(script, "\"$scratch%s\"", *word + strlen("{scratch}"));
-        else
-            sm_text_add_shell_word(script, *word);
-    }
-    sm_text_add(script, "\n");
-}
-
-static const char script_helpers[] =
-    "scratch=$(mktemp -d) || exit 2\n"
-    "trap 'rm -rf \"$scratch\"' EXIT\n"
-    "module=${1:-$(dirname -- \"$(readlink -f -- \"$0\")\")/reduced.spv}\n"
-    "cp -- \"$module\" \"$scratch/in.spv\" || exit 2\n"
-    "\n"
-    "run() {\n"
-    "    \"$@\" >\"$scratch/log\" 2>&1\n"
-    "    status=$?\n"
-    "    cat \"$scratch/log\"\n"
-    "    case $status in 126 | 127) exit 2 ;; esac\n"
-    "}\n"
-    "gone() {\n"
-    "    echo 'The fault did not show.'\n"
-    "    exit 1\n"
-    "}\n"
-    "\n";
-
-static void make_script(sm_text *script, const sm_case *c, sm_arena *arena)
-{
-    bool checks = c->kind == SM_INVALID_OUTPUT;
-    sm_text_format(
-        script,
-        "#!/bin/sh\n"
-        "# usage: repro.sh [MODULE]\n"
-        "# Exits 0 while the fault is there, 1 once it is gone, and 2 if it cannot tell.\n"
-        "# Set SPVMORPH_COMPILER to try another build of %s.\n",
-        sm_target_tool_name(c->target));
-    add_default(script, "SPVMORPH_COMPILER", c->target->compiler);
-    if (checks)
-        add_default(script, "SPVMORPH_CHECKER", c->target->checker);
-    sm_text_add(script, script_helpers);
-    add_command(script, c, SM_COMPILE, arena);
-    if (checks) {
-        sm_text_add(script, "[ \"$status\" -eq 0 ] || gone\n");
-        add_command(script, c, SM_CHECK, arena);
-    }
-    if (*c->signature.pattern) {
-        sm_text_add(script, "[ \"$status\" -ne 0 ] || gone\nLC_ALL=C grep -aqE -- ");
-        sm_text_add_shell_word(script, c->signature.pattern);
-        sm_text_add(script, " \"$scratch/log\" || gone\n");
-    } else {
-        sm_text_format(script, "[ \"$status\" -eq %d ] || gone\n", c->signature.status);
-    }
-    sm_text_add(script, "echo 'The fault is there.'\n");
-}
-
-static void make_summary(sm_text *summary, const sm_case *c)
-{
-    sm_text_format(summary,
-                   "Target:    %s (%s)\nKind:      %s\nSignature: %s\nShader:    %s\nValid for: ",
-                   c->target->spec, c->target->compiler, sm_trial_result_name(c->kind),
-                   c->signature.text, c->shader->name);
-    sm_describe_environment(c->shader->environment, summary);
-    sm_text_format(
-        summary,
-        "\n\nRun repro.sh to see the fault. reduced.spv has %u instructions and means the same as\n"
-        "original.spv, which has %u. %s\n\n",
-        sm_count_instructions(&c->reduced), sm_count_instructions(&c->shader->words),
-        c->reduced_steps.count ? "These steps lead from the original to it:"
-                               : "The original shows the fault as it is.");
-    for (uint32_t i = 0; i < c->reduced_steps.count; i++)
-        sm_format_entry(c->reduced_steps.items[i].entry, summary);
-}
-
-static sm_output file_in(sm_arena *arena, const char *folder, const char *name, const void *data,
-                         size_t size)
-{
-    return (sm_output){sm_arena_format(arena, "%s/%s", folder, name), data, size,
-                       .executable = sm_ends_with(name, ".sh")};
-}
-
-#define FILE_OF(arena, folder, name, vector) \
-    file_in(arena, folder, name, (vector)->items, (vector)->count * sizeof *(vector)->items)
-
-bool sm_write_variant(const sm_shader *shader, const sm_words *variant, const sm_bytes *sequence,
-                      const char *folder, sm_error *error)
-{
-    sm_arena arena = {0};
-    const sm_output files[] = {
-        FILE_OF(&arena, folder, "original.spv", &shader->words),
-        FILE_OF(&arena, folder, "variant.spv", variant),
-        FILE_OF(&arena, folder, "variant.transformations", sequence),
-        FILE_OF(&arena, folder, "original.facts", &shader->facts_json),
+    static const char *const parents[] = {[SM_FINDING] = "findings",
+                                          [SM_INTERMITTENT] = "intermittent",
+                                          [SM_OUR_BUG] = "spvmorph-bugs",
+                                          [SM_UNCONFIRMED] = "unconfirmed"};
+    const sm_target *target = c->order.target;
+    const char *kind = sm_trial_result_name(c->kind);
+    uint64_t hash = sm_hash_text(sm_hash_text(0, target->name), c->signature.text);
+    uint32_t before = sm_count_instructions(&c->original->shader->words),
+             after = sm_count_instructions(&c->shrunk);
+    return (sm_finding){
+        .fault = {target->name, kind, sm_arena_format(arena, "%s", c->signature.text)},
+        .standing = c->standing,
+        .dir = sm_arena_format(arena, "%s/%s-%s-%010llx", parents[c->standing],
+                               sm_target_type_name(target->type), kind,
+                               (unsigned long long)(hash >> 24)),
+        .entries = c->steps.count,
+        .added_instructions = after > before ? after - before : 0,
+        .instructions = sm_count_instructions(&c->reduced),
+        .is_finished = c->is_shrunk && c->is_reduced,
+        .hits = c->hits,
+        .runs = c->runs,
+        .checksum = (uint32_t)sm_hash_words(0, c->variant.items, c->variant.count),
     };
-    bool ok = sm_make_directories(folder, error) &&
-              sm_write_files(files, SM_COUNT_OF(files) - (shader->facts_json.count == 0), error);
-    sm_arena_free(&arena);
-    return ok;
 }
 
-bool sm_write_case(const sm_case *c, const char *folder, sm_error *error)
+typedef struct {
+    const sm_case *c;
+    const char *folder;
+    sm_text amber;
+    sm_arena arena;
+    sm_error *error;
+    bool failed;
+} writer;
+
+static void put(writer *w, const char *name, const void *data, size_t size)
 {
-    sm_arena arena = {0};
-    sm_text script = {0}, summary = {0}, assembly = {0};
-    sm_recording sequence = {0};
-    make_script(&script, c, &arena);
-    make_summary(&summary, c);
-    sm_record_steps(&c->reduced_steps, &sequence);
-    bool ok = sm_disassemble(&c->reduced, SM_WITH_HEADER, &assembly, error) &&
-              sm_write_variant(c->shader, c->variant, c->variant_sequence, folder, error);
-    const sm_output files[] = {
-        FILE_OF(&arena, folder, "reduced.spv", &c->reduced),
-        FILE_OF(&arena, folder, "reduced.spvasm", &assembly),
-        FILE_OF(&arena, folder, "reduced.transformations", &sequence.bytes),
-        FILE_OF(&arena, folder, "log.txt", &c->log),
-        FILE_OF(&arena, folder, "summary.txt", &summary),
-        FILE_OF(&arena, folder, "repro.sh", &script),
-    };
-    ok = ok && sm_write_files(files, SM_COUNT_OF(files), error);
-    sm_vector_free(&script);
-    sm_vector_free(&summary);
+    sm_output file = {sm_arena_format(&w->arena, "%s/%s", w->folder, name), data, size,
+                      .executable = sm_ends_with(name, ".sh")};
+    w->failed = w->failed || !sm_write_files(&file, 1, w->error);
+}
+
+#define PUT(w, name, vector) \
+    put(w, name, (vector)->items, (vector)->count * sizeof *(vector)->items)
+
+static void put_sequences(writer *w)
+{
+    const sm_case *c = w->c;
+    const sm_bytes *facts = &c->original->facts.bytes;
+    sm_recording whole = {0}, shrunk = {0};
+    sm_text words = {0};
+    sm_vector_copy(&whole.bytes, &c->sequence);
+    sm_vector_append(&whole.bytes, facts->items, facts->count);
+    sm_record_steps(&c->steps, &shrunk);
+    sm_vector_append(&shrunk.bytes, facts->items, facts->count);
+    for (uint32_t i = 0; i < c->steps.count; i++)
+        sm_format_entry(c->steps.items[i].entry, &words);
+    PUT(w, "variant.transformations", &whole.bytes);
+    PUT(w, "shrunk.transformations", &shrunk.bytes);
+    PUT(w, "shrunk.txt", &words);
+    sm_vector_free(&whole.bytes);
+    sm_vector_free(&shrunk.bytes);
+    sm_vector_free(&words);
+}
+
+static void put_picture(writer *w, const char *name, sm_image_shape image, const sm_bytes *texels)
+{
+    sm_bytes file = {0};
+    if (sm_encode_png(image, texels, &file, &(sm_error){0}))
+        PUT(w, name, &file);
+    sm_vector_free(&file);
+}
+
+/* The third picture is red wherever the two differ at all, within the tolerance or not. */
+static void put_pictures(writer *w, const sm_part *expected, const sm_part *actual)
+{
+    sm_bytes marks = {0};
+    sm_image_shape shape = expected->image;
+    shape.format = SpvImageFormatRgba8;
+    for (uint32_t at = 0, size = sm_texel_size(expected->image.format); at < expected->bytes.count;
+         at += size) {
+        bool differs = memcmp(expected->bytes.items + at, actual->bytes.items + at, size) != 0;
+        const uint8_t texel[] = {differs ? 255 : 0, 0, 0, 255};
+        sm_vector_append(&marks, texel, sizeof texel);
+    }
+    put_picture(w, "expected.png", expected->image, &expected->bytes);
+    put_picture(w, "actual.png", actual->image, &actual->bytes);
+    put_picture(w, "difference.png", shape, &marks);
+    sm_vector_free(&marks);
+}
+
+static void put_first_differing_image(writer *w, const sm_result *expected)
+{
+    const sm_result *actual = &w->c->actual;
+    for (const sm_part *a = expected->items; a < expected->items + expected->count; a++) {
+        for (const sm_part *b = actual->items; b < actual->items + actual->count; b++) {
+            if (a->image.format && !sm_order_parts(a, b) && a->bytes.count == b->bytes.count &&
+                memcmp(a->bytes.items, b->bytes.items, a->bytes.count) != 0) {
+                put_pictures(w, a, b);
+                return;
+            }
+        }
+    }
+}
+
+/* All that takes inputs. */
+static void put_run(writer *w, const sm_baseline *original)
+{
+    const sm_case *c = w->c;
+    sm_baseline run = {0};
+    sm_text inputs = {0};
+    sm_error ignored;
+    sm_inputs_to_json(&original->launch, &inputs);
+    PUT(w, "inputs.json", &inputs);
+    if (c->standing != SM_OUR_BUG &&
+        sm_take_baseline_of(&run, &c->reduced, &original->inputs, &ignored)) {
+        bool is_judged = c->order.expected && sm_has_result(&run);
+        if (c->kind == SM_WRONG_RESULT)
+            put_first_differing_image(w, c->order.on_device ? c->order.on_device : &run.result);
+        if (sm_is_driver(c->order.target) &&
+            sm_write_amber(&run.launch, is_judged ? &run.result : NULL, &w->amber, &ignored))
+            PUT(w, "reduced.amber", &w->amber);
+    }
+    sm_vector_free(&inputs);
+    sm_baseline_free(&run);
+}
+
+static void describe_versions(const sm_case *c, sm_maker maker, sm_text *text)
+{
+    const sm_target *target = c->order.target;
+    sm_text_format(text, "%s: %s\n", sm_target_type_name(target->type), target->version);
+    if (target->program)
+        sm_text_format(text, "path: %s\n", target->program);
+    for (uint32_t i = 0; i < target->environment.count; i++)
+        sm_text_format(text, "environment: %s\n", target->environment.items[i]);
+    sm_text_format(text, "found by: %s\n", maker.version);
+}
+
+static void put_texts(writer *w, sm_maker maker)
+{
+    const sm_case *c = w->c;
+    sm_text assembly = {0}, versions = {0}, issue = {0}, script = {0}, record = {0};
+    /* Our own bug may be a module that cannot even be disassembled. */
+    sm_disassemble(&c->reduced, SM_WITH_HEADER, &assembly, &(sm_error){0});
+    describe_versions(c, maker, &versions);
+    PUT(w, "reduced.spvasm", &assembly);
+    PUT(w, "versions.txt", &versions);
+    PUT(w, "log.txt", &c->log);
+    if (c->difference.count)
+        PUT(w, "difference.txt", &c->difference);
+    if (c->standing != SM_OUR_BUG) {
+        sm_write_issue(c, versions.items, sm_text_string(&assembly), sm_text_string(&w->amber),
+                       &issue);
+        sm_write_script(c, maker, &script);
+        w->failed = w->failed || !sm_record_case(c, &record, w->error);
+        PUT(w, "issue.md", &issue);
+        PUT(w, "repro.sh", &script);
+        PUT(w, SM_RECORD_NAME, &record);
+    }
     sm_vector_free(&assembly);
-    sm_vector_free(&sequence.bytes);
+    sm_vector_free(&versions);
+    sm_vector_free(&issue);
+    sm_vector_free(&script);
+    sm_vector_free(&record);
+}
+
+bool sm_write_case(const sm_case *c, sm_maker maker, const char *folder, sm_error *error)
+{
+    const sm_shader *shader = c->original->shader;
+    writer w = {c, folder, .error = error, .failed = !sm_make_directories(folder, error)};
+    PUT(&w, "original.spv", &shader->words);
+    if (shader->facts_json.count)
+        PUT(&w, "original.facts", &shader->facts_json);
+    PUT(&w, "variant.spv", &c->variant);
+    PUT(&w, "shrunk.spv", &c->shrunk);
+    PUT(&w, "reduced.spv", &c->reduced);
+    if (c->output.count)
+        PUT(&w, "output.spv", &c->output);
+    put_sequences(&w);
+    if (sm_run_of(c->original))
+        put_run(&w, sm_run_of(c->original));
+    put_texts(&w, maker);
+    sm_vector_free(&w.amber);
+    sm_arena_free(&w.arena);
+    return !w.failed;
+}
+
+bool sm_place_folder(const char *complete, const char *path, sm_error *error)
+{
+    sm_arena arena = {0};
+    bool ok = sm_make_directories(
+        sm_arena_format(&arena, "%.*s", (int)(sm_base_name(path) - path), path), error);
     sm_arena_free(&arena);
+    /* After an exchange there is no moment without a folder. */
+    if (ok && renameat2(AT_FDCWD, complete, AT_FDCWD, path, RENAME_EXCHANGE) != 0) {
+        sm_remove_tree(path);
+        ok = rename(complete, path) == 0 || sm_fail_system(error, "%s: cannot write", path);
+    }
+    sm_remove_tree(complete);
     return ok;
 }

@@ -1,30 +1,27 @@
-/* Writes a finding's folder: all that a maintainer needs, with no need of spvmorph. */
+/* A finding's folder: all that a maintainer needs. */
 #ifndef SM_HUNT_FINDING_H
 #define SM_HUNT_FINDING_H
 
-#include "engine/replay.h"
-#include "hunt/target.h"
+#include "hunt/case.h"
 
+/* Who made the folder, and on what. */
 typedef struct {
-    const sm_target *target;
-    const sm_shader *shader;
-    sm_trial_result kind;
-    sm_signature signature;
-    sm_text log; /* what the target printed for the reduced module */
+    const char *program; /* the path of spvmorph */
+    const char *version; /* one line */
+} sm_maker;
 
-    const sm_words *variant; /* as it was first met */
-    const sm_bytes *variant_sequence;
-    sm_words reduced;
-    sm_steps reduced_steps;
-} sm_case;
+/* Its row in the store. The folder's name is the same whenever this fault is met. */
+sm_finding sm_finding_of(const sm_case *c, sm_arena *arena);
 
-/* For its folder; the same whenever this fault is met. */
-const char *sm_case_name(const sm_case *c, sm_arena *arena);
+/* Into a folder that is new. */
+bool sm_write_case(const sm_case *c, sm_maker maker, const char *folder, sm_error *error);
 
-bool sm_write_case(const sm_case *c, const char *folder, sm_error *error);
+/* Moves a complete folder to `path`, in the place of any that is there. */
+bool sm_place_folder(const char *complete, const char *path, sm_error *error);
 
-/* Writes original.spv with its facts, variant.spv and variant.transformations. */
-bool sm_write_variant(const sm_shader *shader, const sm_words *variant, const sm_bytes *sequence,
-                      const char *folder, sm_error *error);
+/* The texts in it; each appends. `amber` is the Amber script, or empty. */
+void sm_write_script(const sm_case *c, sm_maker maker, sm_text *script);
+void sm_write_issue(const sm_case *c, const char *versions, const char *assembly, const char *amber,
+                    sm_text *issue);
 
 #endif

@@ -1,194 +1,318 @@
-/* From a fault to a finding. Nothing is reported unless the module is valid, the fault shows every
- * time, and the target still passes the original. */
+/* From a fault to a finding: which faults are worth the time, and what is stored when. */
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "hunt/campaign.h"
-#include "hunt/finding.h"
-#include "ir/binary.h"
-#include "reduce/shrink.h"
+#include "hunt/inquiry.h"
+#include "hunt/known.h"
+#include "hunt/record.h"
+#include "hunt/shape.h"
 
 enum {
-    MOST_SECONDS_PER_SHRINK = 120,
-    /* A shrink that is under way when time is up gets this long to finish. */
+    MOST_SECONDS_PER_SEARCH = 120,
+    MOST_SECONDS_OF_TRIAGE = 3600,
+    /* A search that is under way when time is up gets this long to finish. */
     GRACE_SECONDS = 10,
-    FINAL_REPEATS = 3,
+    /* Every allowance starts with this much, so that short hunts get somewhere. */
+    FIRST_SECONDS = 20,
+    MOST_ATTEMPTS = 3,
 };
+
+/* Shares of a hunt's time: for all inquiries, and for those of one target and kind that end with
+ * nothing new. */
+static const double inquiry_share = 0.5, repeat_share = 0.15;
 
 typedef struct {
     sm_hunter *hunter;
-    sm_case c;
-    sm_arena arena;
-    double deadline;
-    bool has_repeated, fully_shrunk;
-    bool failed; /* the hunter's error says why */
-} inquiry;
+    sm_campaign *campaign;
+    sm_inquiry q;
+    sm_known *known; /* what the case is, once that is clear */
+    bool is_ours;    /* to store as that */
+    bool is_new;
+    const char *reason; /* why it is not stored, or empty */
+} pursuit;
 
-#define SAY(campaign, ...)                                                                       \
-    (pthread_mutex_lock(&(campaign)->lock), sm_warn((campaign)->options->progress, __VA_ARGS__), \
-     (void)pthread_mutex_unlock(&(campaign)->lock))
-
-static const char *path_in_campaign(inquiry *q, const char *relative)
+static bool has_allowance(const sm_campaign *campaign)
 {
-    return sm_arena_format(&q->arena, "%s/%s", q->hunter->campaign->options->folder, relative);
+    const sm_hunt_options *options = campaign->options;
+    return options->seconds <= 0 ||
+           campaign->inquiry_seconds <
+               FIRST_SECONDS + inquiry_share * options->seconds * options->jobs;
 }
 
-static const char *dir_under(inquiry *q, const char *parent)
+/* Whether to spend time on a fault that cannot be told from known ones at first sight. */
+static bool is_worth_examining(pursuit *p)
 {
-    return sm_arena_format(&q->arena, "%s/%s", parent, sm_case_name(&q->c, &q->arena));
-}
-
-/* Keeps the variant outside the findings, and says why. Always false. */
-static bool set_apart(inquiry *q, const char *parent, const char *reason)
-{
-    const char *folder = path_in_campaign(q, dir_under(q, parent));
-    q->failed = q->failed || !sm_write_variant(q->c.shader, q->c.variant, q->c.variant_sequence,
-                                               folder, &q->hunter->error);
-    if (!q->failed)
-        SAY(q->hunter->campaign, "%s; the variant is in %s", reason, folder);
-    return false;
-}
-
-/* An invalid module is our own fault, and must never pass for the compiler's. */
-static bool is_valid(inquiry *q, const sm_words *module)
-{
-    sm_error complaint;
-    return sm_validate(module, q->c.shader->environment, &complaint) ||
-           set_apart(q, "spvmorph-bugs",
-                     sm_arena_format(
-                         &q->arena,
-                         "BUG IN SPVMORPH, please report it: it made an invalid module (%.300s)",
-                         complaint.message));
-}
-
-static sm_trial_result try_module(inquiry *q, const sm_words *module)
-{
-    sm_campaign_tick(q->hunter->campaign);
-    q->failed = q->failed || !sm_run_trial(&q->hunter->trial, q->c.target, q->c.shader, module,
-                                           &q->hunter->error);
-    return q->failed ? SM_UNJUDGED : q->hunter->trial.result;
-}
-
-static bool shows_the_fault(inquiry *q, const sm_words *module)
-{
-    const sm_trial *trial = &q->hunter->trial;
-    if (try_module(q, module) != q->c.kind ||
-        strcmp(trial->signature.text, q->c.signature.text) != 0)
-        return false;
-    q->c.log.count = 0;
-    sm_text_add(&q->c.log, sm_text_string(&trial->outcome.output));
-    return true;
-}
-
-static sm_interest test_candidate(void *context, uint32_t job, const sm_words *module)
-{
-    (void)job;
-    inquiry *q = context;
-    if (q->has_repeated &&
-        (sm_now() > q->deadline || sm_campaign_is_over(q->hunter->campaign, GRACE_SECONDS)))
-        return SM_GIVE_UP;
-    bool shows = shows_the_fault(q, module);
-    q->has_repeated |= shows;
-    if (q->failed || q->hunter->trial.outcome.ending == SM_STOPPED)
-        return SM_GIVE_UP;
-    return shows ? SM_INTERESTING : SM_BORING;
-}
-
-static void shrink(inquiry *q)
-{
-    sm_sequence sequence;
-    q->failed = !sm_decode_sequence(&q->arena, q->c.variant_sequence, &sequence, &q->hunter->error);
-    if (q->failed)
-        return;
-    q->deadline = sm_now() + MOST_SECONDS_PER_SHRINK;
-    sm_steps_of(&sequence, false, &q->c.reduced_steps);
-    sm_shrink_options options = {.test = {test_candidate, q, 1}, .arena = &q->arena};
-    q->fully_shrunk = sm_shrink(q->c.shader, &q->c.reduced_steps, &q->c.reduced, &options).finished;
-}
-
-/* A target that has broken down, on a full disk say, fails on everything: that ends the hunt. */
-static bool still_passes_original(inquiry *q)
-{
-    if (try_module(q, &q->c.shader->words) == SM_PASSED)
-        return true;
-    if (sm_is_fault(try_module(q, &q->c.shader->words))) {
-        sm_error_set(&q->hunter->error, SM_ERROR_SYSTEM, "%s no longer passes %s as it is: %s",
-                     q->c.target->spec, q->c.shader->name, sm_trial_summary(&q->hunter->trial));
-        q->failed = true;
-    }
-    return false;
-}
-
-/* These few runs go ahead even if the hunt has been stopped, or the work so far would be lost. */
-static bool is_reliable(inquiry *q)
-{
-    sm_limits *limits = &q->hunter->trial.limits;
-    limits->stop = NULL;
-    bool reliable = true;
-    for (int i = 0; reliable && i < FINAL_REPEATS; i++)
-        reliable = shows_the_fault(q, &q->c.reduced);
-    reliable = reliable && (q->c.variant == &q->c.shader->words || still_passes_original(q));
-    *limits = q->hunter->campaign->options->limits;
-    return reliable;
-}
-
-static bool holds_up(inquiry *q)
-{
-    if (!is_valid(q, q->c.variant))
-        return false;
-    SAY(q->hunter->campaign, "new: %s, %s: %s", q->c.target->spec, sm_trial_result_name(q->c.kind),
-        q->c.signature.text);
-    shrink(q);
-    return !q->failed && is_valid(q, &q->c.reduced) &&
-           (is_reliable(q) ||
-            set_apart(q, "intermittent", "no finding, since the fault does not show every time"));
-}
-
-/* `earlier` is the finding that this one has to improve on, or NULL. */
-static bool make_finding(inquiry *q, sm_target_fault fault, const sm_finding *earlier)
-{
-    sm_campaign *campaign = q->hunter->campaign;
-    sm_error *error = &q->hunter->error;
-    bool holds = holds_up(q);
-    if (q->failed ||
-        (holds && earlier && !q->fully_shrunk && q->c.reduced_steps.count >= earlier->entries))
-        return !q->failed;
-
-    uint32_t before = sm_count_instructions(&q->c.shader->words),
-             after = sm_count_instructions(&q->c.reduced);
-    sm_finding finding = {
-        fault, .dir = dir_under(q, "findings"), .entries = q->c.reduced_steps.count,
-        .added_instructions = after > before ? after - before : 0, .fully_shrunk = q->fully_shrunk};
-    if (holds && !sm_write_case(&q->c, path_in_campaign(q, finding.dir), error))
-        return false;
+    sm_campaign *campaign = p->campaign;
+    const sm_case *c = p->q.c;
+    sm_text operations = {0};
+    if (c->kind == SM_WRONG_RESULT)
+        sm_list_operations(&c->variant, &operations);
     pthread_mutex_lock(&campaign->lock);
-    bool ok = holds ? sm_store_complete(campaign->store, &finding, error)
-                    : sm_store_retract(campaign->store, fault, error);
-    campaign->findings += holds && !earlier;
+    bool looks_new =
+        operations.count && !sm_may_be_known(campaign, c->order.target, operations.items);
+    double so_far = (sm_now() - campaign->started) * campaign->options->jobs;
+    bool is_worth = campaign->targets[sm_index_of(campaign, c->order.target)].wasted[c->kind] <
+                        FIRST_SECONDS + (looks_new ? inquiry_share : repeat_share) * so_far &&
+                    (looks_new || !sm_is_mute(c->kind) || has_allowance(campaign));
     pthread_mutex_unlock(&campaign->lock);
-    return ok;
+    sm_vector_free(&operations);
+    return is_worth;
 }
 
-bool sm_follow_up(sm_hunter *hunter, const sm_target *target, const sm_shader *shader,
+static bool can_be_bettered(const sm_known *known, const sm_case *c)
+{
+    const sm_finding *old = &known->finding;
+    if (known->is_busy || known->is_ignored || known->is_to_resume ||
+        known->attempts >= MOST_ATTEMPTS)
+        return false;
+    return !old->dir || (old->standing == SM_INTERMITTENT && c->standing == SM_FINDING) ||
+           (!old->is_finished && c->is_shrunk && c->is_reduced);
+}
+
+/* Finds out what the case is by its signature, and takes that on if it is still to do. */
+static void claim(pursuit *p)
+{
+    sm_campaign *campaign = p->campaign;
+    pthread_mutex_lock(&campaign->lock);
+    if (p->is_ours)
+        p->known->is_busy = false;
+    p->known = sm_find_known(campaign, p->q.c, NULL);
+    if (!p->known && !(p->known = sm_add_known(campaign, p->q.c)))
+        p->reason = "over the limit on findings";
+    p->is_ours = p->known && can_be_bettered(p->known, p->q.c);
+    if (p->is_ours) {
+        p->is_new = !p->known->finding.dir;
+        p->known->is_busy = true;
+        p->known->attempts++;
+    }
+    pthread_mutex_unlock(&campaign->lock);
+}
+
+static void announce(const pursuit *p)
+{
+    static const char *const labels[] = {
+        [SM_FINDING] = "new",
+        [SM_INTERMITTENT] = "no finding, since it does not show every time",
+        [SM_OUR_BUG] = "BUG IN SPVMORPH, please report it",
+        [SM_UNCONFIRMED] = "unconfirmed",
+    };
+    const sm_finding *finding = &p->known->finding;
+    sm_warn(p->campaign->options->progress, "%s: %s, %s: %s\n    %s/%s", labels[finding->standing],
+            finding->fault.target, finding->fault.kind, finding->fault.signature,
+            p->campaign->options->folder, finding->dir);
+}
+
+static void store(pursuit *p)
+{
+    sm_campaign *campaign = p->campaign;
+    sm_inquiry *q = &p->q;
+    if (!sm_goes_on(q) || !p->is_ours)
+        return;
+    sm_remove_tree(p->hunter->staging);
+    q->failed = !sm_still_works(p->hunter, q->c->order.target) ||
+                !sm_write_case(q->c, campaign->options->maker, p->hunter->staging, q->error);
+    pthread_mutex_lock(&campaign->lock);
+    bool is_news = !p->known->finding.dir || p->known->finding.standing != q->c->standing;
+    q->failed =
+        q->failed || !sm_store_known(campaign, p->known, q->c, p->hunter->staging, q->error);
+    if (!q->failed && is_news)
+        announce(p);
+    pthread_mutex_unlock(&campaign->lock);
+}
+
+static sm_inquiry *with_deadline(pursuit *p)
+{
+    const sm_hunt_options *options = p->campaign->options;
+    p->q.deadline =
+        sm_now() + (options->is_triage ? MOST_SECONDS_OF_TRIAGE : MOST_SECONDS_PER_SEARCH);
+    if (options->seconds > 0)
+        p->q.deadline =
+            SM_MIN(p->q.deadline, p->campaign->started + options->seconds + GRACE_SECONDS);
+    return &p->q;
+}
+
+static bool is_sound(const pursuit *p)
+{
+    return sm_goes_on(&p->q) &&
+           (p->q.c->standing == SM_FINDING || p->q.c->standing == SM_UNCONFIRMED);
+}
+
+/* It is stored at once, so that a kill during the long searches loses only their gain. */
+static void pursue_by_message(pursuit *p)
+{
+    claim(p);
+    if (!p->is_ours)
+        return;
+    sm_confirm_case(&p->q);
+    if (p->q.c->standing == SM_OUR_BUG)
+        claim(p);
+    store(p);
+    if (!is_sound(p))
+        return;
+    bool may_reduce;
+    sm_shrink_case(with_deadline(p));
+    SM_LOCKED(p->campaign, may_reduce = has_allowance(p->campaign));
+    if (may_reduce)
+        sm_reduce_case(with_deadline(p));
+    sm_settle_case(&p->q);
+    store(p);
+}
+
+/* What it is becomes clear only as it gets small. */
+static void pursue_by_shape(pursuit *p)
+{
+    sm_case *c = p->q.c;
+    uint32_t alias = 0;
+    sm_confirm_case(&p->q);
+    if (is_sound(p)) {
+        sm_shrink_case(with_deadline(p));
+        alias = sm_hash_shrunk(c);
+        SM_LOCKED(p->campaign, p->known = sm_known_by_alias(p->campaign, alias));
+        if (p->known)
+            return;
+        sm_reduce_case(with_deadline(p));
+        sm_settle_case(&p->q);
+    }
+    if (!sm_goes_on(&p->q))
+        return;
+    if (c->standing == SM_INTERMITTENT)
+        strcpy(c->signature.text, "the result differs");
+    else if (c->standing != SM_OUR_BUG)
+        sm_name_by_shape(c);
+    claim(p);
+    store(p);
+    if (alias && p->known && c->is_reduced)
+        SM_LOCKED(p->campaign, sm_add_alias(p->campaign, alias, p->known));
+}
+
+static void pursue(pursuit *p)
+{
+    sm_case *c = p->q.c;
+    if ((sm_is_mute(c->kind) || c->signature.is_silent) && !is_worth_examining(p)) {
+        p->reason = "not examined, to save time";
+    } else if (sm_is_mute(c->kind)) {
+        pursue_by_shape(p);
+    } else {
+        if (c->signature.is_silent) {
+            sm_locate_crash(p->q.trial, &c->order, &c->variant);
+            c->signature = p->q.trial->signature;
+        }
+        /* A stopped debugger leaves the signature without its stack. */
+        if (!sm_is_stopped(p->q.trial->limits))
+            pursue_by_message(p);
+    }
+}
+
+/* With the lock held. */
+static bool account_for(pursuit *p, double seconds)
+{
+    sm_campaign *campaign = p->campaign;
+    const sm_case *c = p->q.c;
+    sm_outcome_count outcome = {c->order.target->name, sm_trial_result_name(c->kind),
+                                p->q.dismissal ? p->q.dismissal : p->reason, 1};
+    campaign->status.inquiries--;
+    campaign->inquiry_seconds += seconds;
+    if (!p->is_new || p->q.dismissal)
+        campaign->targets[sm_index_of(campaign, c->order.target)].wasted[c->kind] += seconds;
+    if (p->is_ours)
+        p->known->is_busy = false;
+    if (p->known && p->known->is_ignored)
+        outcome =
+            (sm_outcome_count){outcome.target, "ignored", p->known->finding.fault.signature, 1};
+    else if (p->q.dismissal)
+        outcome.outcome = sm_trial_result_name(SM_SKIPPED);
+    return !p->q.failed && sm_store_count(campaign->store, outcome, p->q.error) &&
+           (!p->known || sm_store_sight(campaign->store, p->known->finding.fault, p->q.error));
+}
+
+bool sm_follow_up(sm_hunter *hunter, const sm_original *original, const sm_order *order,
                   const sm_words *variant, const sm_bytes *sequence)
 {
-    inquiry q = {hunter, .c = {target, shader, hunter->trial.result, hunter->trial.signature,
-                               .variant = variant, .variant_sequence = sequence}};
-    sm_target_fault fault = {target->spec, sm_trial_result_name(q.c.kind), q.c.signature.text};
-    sm_finding earlier = {0};
-    bool is_first = false;
-    pthread_mutex_lock(&hunter->campaign->lock);
-    bool ok = sm_store_sight(hunter->campaign->store, fault, &q.arena, &is_first, &earlier,
-                             &hunter->error);
-    pthread_mutex_unlock(&hunter->campaign->lock);
-
-    bool is_on_disk = earlier.dir && sm_is_directory(path_in_campaign(&q, earlier.dir));
-    if (ok && is_first && !(is_on_disk && earlier.fully_shrunk))
-        ok = make_finding(&q, fault, is_on_disk ? &earlier : NULL);
-    sm_vector_free(&q.c.log);
-    sm_vector_free(&q.c.reduced);
-    sm_vector_free(&q.c.reduced_steps);
-    sm_arena_free(&q.arena);
+    sm_case c;
+    pursuit p = {
+        hunter, hunter->campaign, {&hunter->trial, &c, .error = &hunter->error}, .reason = ""};
+    double start = sm_now();
+    bool ok = sm_start_case(&c, original, order, &hunter->trial, variant, sequence, &hunter->error);
+    if (ok) {
+        SM_LOCKED(p.campaign, p.campaign->status.inquiries++);
+        pursue(&p);
+        SM_LOCKED(p.campaign, ok = account_for(&p, sm_now() - start));
+    }
+    sm_case_free(&c);
     return ok;
+}
+
+static sm_known *claim_unfinished(sm_campaign *campaign)
+{
+    for (uint32_t i = 0; i < campaign->known.count && has_allowance(campaign); i++) {
+        sm_known *known = campaign->known.items[i];
+        if (known->is_to_resume) {
+            known->is_to_resume = false;
+            known->is_busy = true;
+            campaign->status.inquiries++;
+            return known;
+        }
+    }
+    return NULL;
+}
+
+static void finish(pursuit *p)
+{
+    sm_campaign *campaign = p->campaign;
+    sm_case *c = p->q.c;
+    for (uint32_t i = 0; i < campaign->options->targets.count; i++)
+        if (strcmp(campaign->options->targets.items[i].name, p->known->finding.fault.target) == 0)
+            c->order.target = &campaign->options->targets.items[i];
+    /* If the compiler has been mended meanwhile, the folder stays as it is. */
+    if (!sm_shows_fault(&p->q, &c->reduced))
+        return;
+    sm_shrink_case(with_deadline(p));
+    sm_reduce_case(with_deadline(p));
+    sm_settle_case(&p->q);
+    if (!is_sound(p))
+        return;
+    if (sm_is_mute(c->kind)) {
+        sm_name_by_shape(c);
+        pthread_mutex_lock(&campaign->lock);
+        const sm_known *other = sm_find_known(campaign, c, p->known);
+        if (other && (other->finding.is_finished ||
+                      strcmp(other->finding.fault.signature, c->signature.text) == 0)) {
+            p->is_ours = false;
+            p->q.failed = !sm_withdraw_known(campaign, p->known, p->q.error);
+        }
+        pthread_mutex_unlock(&campaign->lock);
+    }
+    store(p);
+}
+
+bool sm_resume_findings(sm_hunter *hunter)
+{
+    sm_campaign *campaign = hunter->campaign;
+    for (bool ok = true; ok;) {
+        sm_stored_case stored = {0};
+        pursuit p = {hunter,
+                     campaign,
+                     {&hunter->trial, &stored.c, .error = &hunter->error},
+                     .is_ours = true};
+        SM_LOCKED(campaign, p.known = claim_unfinished(campaign));
+        if (!p.known)
+            return true;
+        double start = sm_now();
+        if (sm_load_case(&stored,
+                         sm_arena_format(&stored.c.arena, "%s/%s", campaign->options->folder,
+                                         p.known->finding.dir),
+                         &hunter->error))
+            finish(&p);
+        else
+            SM_SAY(campaign, "a finding cannot be finished: %s", hunter->error.message);
+        pthread_mutex_lock(&campaign->lock);
+        p.known->is_busy = false;
+        campaign->status.inquiries--;
+        campaign->inquiry_seconds += sm_now() - start;
+        pthread_mutex_unlock(&campaign->lock);
+        ok = !p.q.failed;
+        sm_stored_case_free(&stored);
+    }
+    return false;
 }

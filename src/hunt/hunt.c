@@ -4,26 +4,89 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "hunt/campaign.h"
+#include "hunt/known.h"
 #include "ir/binary.h"
 #include "process/parallel.h"
 
 enum {
-    STATUS_INTERVAL_SECONDS = 5,
+    SAVING_INTERVAL_SECONDS = 2,
     /* Variants have from FEWEST_STEPS up to that many times 2^DOUBLINGS entries. Small ones are
      * cheap to compile and to shrink, and large ones let transformations pile up. */
     FEWEST_STEPS = 50,
     DOUBLINGS = 5,
+    DOUBLINGS_FOR_DRIVERS = 3,
 };
 
-bool sm_campaign_is_over(const sm_campaign *campaign, double grace)
+static double thread_seconds(void)
 {
-    const sm_hunt_options *options = campaign->options;
-    return (options->limits.stop && atomic_load(options->limits.stop)) ||
-           (options->seconds > 0 && sm_now() - campaign->started > options->seconds + grace);
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-/* These two are called with the lock held. */
+static void generate(sm_hunter *hunter, const sm_shader *shader, sm_random *random)
+{
+    sm_campaign *campaign = hunter->campaign;
+    const sm_hunt_options *options = campaign->options;
+    double start = thread_seconds();
+    uint32_t doublings = DOUBLINGS;
+    for (uint32_t i = 0; i < options->targets.count; i++)
+        if (sm_is_driver(&options->targets.items[i]))
+            doublings = DOUBLINGS_FOR_DRIVERS;
+    uint32_t least = (uint32_t)FEWEST_STEPS << sm_random_below(random, doublings);
+    uint32_t steps = sm_random_between(random, least, 2 * least);
+    sm_fuzz_options fuzzing = options->fuzzing;
+    fuzzing.strategy = sm_random_chance(random, 25) ? SM_STRATEGY_LOOPED : SM_STRATEGY_RANDOM;
+    sm_fuzz(&hunter->fuzzer, &shader->state, sm_random_next(random), steps, &fuzzing,
+            &hunter->error);
+    sm_module_write(&hunter->fuzzer.state.module, &hunter->variant);
+    SM_LOCKED(campaign, campaign->status.generation_seconds += thread_seconds() - start);
+}
+
+/* Faults are counted once it is known what they are. */
+static bool count_trial(sm_hunter *hunter, const sm_target *target)
+{
+    sm_campaign *campaign = hunter->campaign;
+    const sm_trial *trial = &hunter->trial;
+    sm_outcome_count outcome = {target->name, sm_trial_result_name(trial->result),
+                                trial->signature.text, 1};
+    pthread_mutex_lock(&campaign->lock);
+    campaign->status.targets[sm_index_of(campaign, target)].results[trial->result]++;
+    bool ok =
+        sm_is_fault(trial->result) || sm_store_count(campaign->store, outcome, &hunter->error);
+    pthread_mutex_unlock(&campaign->lock);
+    return ok;
+}
+
+static bool test_variant(sm_hunter *hunter, uint64_t index, bool *is_tested)
+{
+    const sm_hunt_options *options = hunter->campaign->options;
+    sm_random random = {options->seed};
+    random.state = sm_random_next(&random) + index * options->shard_count + options->shard;
+    uint32_t shader = sm_random_below(&random, options->corpus->count);
+    const sm_original *original = sm_original_at(hunter->campaign, shader);
+    sm_arena_reset(&hunter->arena);
+    generate(hunter, original->shader, &random);
+    for (uint32_t i = 0; i < options->targets.count; i++) {
+        sm_order order = {.target = &options->targets.items[i]};
+        order.flags = sm_draw_flags(order.target, &random, &hunter->arena);
+        if (!sm_prepare_order(hunter, shader, &order) ||
+            (order.target &&
+             !sm_run_trial(&hunter->trial, &order, &hunter->variant, &hunter->error)))
+            return false;
+        if (!order.target || hunter->trial.result == SM_INTERRUPTED)
+            continue;
+        *is_tested = true;
+        if (!count_trial(hunter, order.target) ||
+            (sm_is_fault(hunter->trial.result) &&
+             !sm_follow_up(hunter, original, &order, &hunter->variant,
+                           &hunter->fuzzer.recording.bytes)))
+            return false;
+    }
+    return true;
+}
+
+/* These four are called with the lock held. */
 
 static void fail_campaign(sm_campaign *campaign, const sm_error *error)
 {
@@ -32,211 +95,203 @@ static void fail_campaign(sm_campaign *campaign, const sm_error *error)
     campaign->failed = true;
 }
 
-static void report_status(sm_campaign *campaign)
+static bool has_usable_shader(const sm_campaign *campaign)
 {
-    const uint64_t *results = campaign->results;
-    sm_error error;
-    if (!sm_store_add_variants(campaign->store, campaign->variants - campaign->variants_stored,
-                               &error))
-        fail_campaign(campaign, &error);
-    campaign->variants_stored = campaign->variants;
-    campaign->last_status = sm_now();
-    sm_warn(campaign->options->progress,
-            "%4.0f s  variants: %" PRIu64 "  faults: %" PRIu64
-            "  new findings: %u  unsupported: %" PRIu64 "  over time or memory: %" PRIu64,
-            campaign->last_status - campaign->started, campaign->variants,
-            results[SM_CRASH] + results[SM_ERROR] + results[SM_INVALID_OUTPUT], campaign->findings,
-            results[SM_UNSUPPORTED], results[SM_OVER_LIMIT]);
-}
-
-void sm_campaign_tick(sm_campaign *campaign)
-{
-    pthread_mutex_lock(&campaign->lock);
-    if (sm_now() - campaign->last_status >= STATUS_INTERVAL_SECONDS)
-        report_status(campaign);
-    pthread_mutex_unlock(&campaign->lock);
-}
-
-static uint8_t *pair_state(const sm_campaign *campaign, const sm_shader *shader,
-                           const sm_target *target)
-{
-    const sm_hunt_options *options = campaign->options;
-    return &campaign->pairs[(shader - options->corpus->items) * options->target_count +
-                            (target - options->targets)];
-}
-
-/* Variants of a shader tell nothing about a target that does not pass the shader itself. Only a
- * crash on it is a finding: any other failure may just be a compiler that is older than it. */
-static bool try_original(sm_hunter *hunter, const sm_shader *shader, const sm_target *target,
-                         bool *usable)
-{
-    sm_campaign *campaign = hunter->campaign;
-    const sm_hunt_options *options = campaign->options;
-    uint8_t *pair = pair_state(campaign, shader, target);
-    pthread_mutex_lock(&campaign->lock);
-    sm_pair_state known = *pair;
-    pthread_mutex_unlock(&campaign->lock);
-    *usable = known == SM_PAIR_USABLE;
-    if (known != SM_PAIR_UNTRIED)
-        return true;
-
-    if (!sm_run_trial(&hunter->trial, target, shader, &shader->words, &hunter->error))
-        return false;
-    *usable = hunter->trial.result == SM_PASSED;
-    pthread_mutex_lock(&campaign->lock);
-    bool is_first = *pair == SM_PAIR_UNTRIED && hunter->trial.outcome.ending != SM_STOPPED;
-    *pair = *usable ? SM_PAIR_USABLE : SM_PAIR_SET_ASIDE;
-    if (is_first && !*usable)
-        sm_warn(options->progress, "%s is set aside for %s, which does not pass it as it is: %s",
-                shader->name, target->spec, sm_trial_summary(&hunter->trial));
-    pthread_mutex_unlock(&campaign->lock);
-    return !is_first || hunter->trial.result != SM_CRASH ||
-           sm_follow_up(hunter, target, shader, &shader->words, &(sm_bytes){0});
-}
-
-static bool test_variant(sm_hunter *hunter, uint64_t index)
-{
-    sm_campaign *campaign = hunter->campaign;
-    const sm_hunt_options *options = campaign->options;
-    sm_random random = {options->seed};
-    random.state = sm_random_next(&random) + index;
-    const sm_shader *shader =
-        &options->corpus->items[sm_random_below(&random, options->corpus->count)];
-    uint32_t least = (uint32_t)FEWEST_STEPS << sm_random_below(&random, DOUBLINGS);
-    uint32_t steps = sm_random_between(&random, least, 2 * least);
-    sm_fuzz_options fuzzing = options->fuzzing;
-    fuzzing.strategy = sm_random_chance(&random, 25) ? SM_STRATEGY_LOOPED : SM_STRATEGY_RANDOM;
-    sm_fuzz(&hunter->fuzzer, &shader->state, sm_random_next(&random), steps, &fuzzing,
-            &hunter->error);
-    sm_module_write(&hunter->fuzzer.state.module, &hunter->variant);
-
-    bool counted = false;
-    for (uint32_t i = 0; i < options->target_count; i++) {
-        const sm_target *target = &options->targets[i];
-        bool usable;
-        if (!try_original(hunter, shader, target, &usable) ||
-            (usable &&
-             !sm_run_trial(&hunter->trial, target, shader, &hunter->variant, &hunter->error)))
-            return false;
-        if (!usable)
-            continue;
-        pthread_mutex_lock(&campaign->lock);
-        campaign->results[hunter->trial.result]++;
-        campaign->variants += !counted;
-        pthread_mutex_unlock(&campaign->lock);
-        counted = true;
-        if (sm_is_fault(hunter->trial.result) &&
-            !sm_follow_up(hunter, target, shader, &hunter->variant,
-                          &hunter->fuzzer.recording.bytes))
-            return false;
-    }
-    if (!counted) {
-        pthread_mutex_lock(&campaign->lock);
-        campaign->untested++;
-        pthread_mutex_unlock(&campaign->lock);
-    }
-    return true;
+    for (uint32_t i = 0; i < campaign->options->targets.count; i++)
+        if (campaign->targets[i].shaders_set_aside < campaign->options->corpus->count)
+            return true;
+    return false;
 }
 
 static bool claim_variant(sm_campaign *campaign, uint64_t *index)
 {
-    uint64_t limit = campaign->options->count;
+    const sm_hunt_options *options = campaign->options;
+    sm_progress *progress = &campaign->status.progress;
+    uint64_t share =
+        (options->count + options->shard_count - 1 - options->shard) / options->shard_count;
+    if (campaign->failed || sm_is_stopped(options->limits) || options->is_triage ||
+        !has_usable_shader(campaign) ||
+        (options->count && progress->variants + campaign->under_way >= share) ||
+        (options->seconds > 0 && sm_now() - campaign->started > options->seconds))
+        return false;
+    campaign->under_way++;
+    *index = progress->next_index++;
+    return true;
+}
+
+static void save(sm_campaign *campaign)
+{
+    sm_error error;
+    if (!sm_store_save(campaign->store, campaign->status.progress, &error))
+        fail_campaign(campaign, &error);
+}
+
+static void start_hunter(sm_hunter *hunter, sm_campaign *campaign, uint32_t job)
+{
+    *hunter = (sm_hunter){
+        campaign, .trial = {.limits = campaign->limits, .worker = campaign->options->worker}};
     pthread_mutex_lock(&campaign->lock);
-    bool go_on = !campaign->failed && (!limit || campaign->begun - campaign->untested < limit) &&
-                 !sm_campaign_is_over(campaign, 0);
-    if (go_on)
-        *index = campaign->first_index + campaign->begun++;
+    hunter->trial.folder =
+        sm_arena_format(&campaign->arena, "%s/%u", campaign->limits.guard->scratch, job);
+    hunter->staging =
+        sm_arena_format(&campaign->arena, "%s/" SM_STAGING "/%u", campaign->options->folder, job);
     pthread_mutex_unlock(&campaign->lock);
-    return go_on;
 }
 
-static sm_hunter *new_hunter(sm_campaign *campaign, uint32_t job, sm_arena *arena)
+static bool retire_hunter(sm_hunter *hunter, bool ok)
 {
-    sm_hunter *hunter = sm_arena_new(arena, sm_hunter, 1);
-    hunter->campaign = campaign;
-    hunter->trial.folder = sm_arena_format(arena, "%s/%u", campaign->scratch, job);
-    hunter->trial.limits = campaign->options->limits;
-    return hunter;
-}
-
-static void retire_hunter(sm_hunter *hunter, bool ok)
-{
-    if (!ok) {
-        pthread_mutex_lock(&hunter->campaign->lock);
-        fail_campaign(hunter->campaign, &hunter->error);
-        pthread_mutex_unlock(&hunter->campaign->lock);
-    }
+    if (!ok)
+        SM_LOCKED(hunter->campaign, fail_campaign(hunter->campaign, &hunter->error));
     sm_fuzzer_free(&hunter->fuzzer);
     sm_vector_free(&hunter->variant);
     sm_trial_free(&hunter->trial);
+    sm_arena_free(&hunter->arena);
+    return ok;
 }
 
-static void run_hunter(void *context, uint32_t job)
+static bool hunt_variants(sm_hunter *hunter)
 {
-    sm_arena arena = {0};
-    sm_hunter *hunter = new_hunter(context, job, &arena);
-    bool ok = true;
-    for (uint64_t index; ok && claim_variant(context, &index); sm_campaign_tick(context))
-        ok = test_variant(hunter, index);
-    retire_hunter(hunter, ok);
-    sm_arena_free(&arena);
-}
-
-/* A target that passes none of the shaders is broken or wrongly set up, and nothing is its fault.
- */
-static bool probe_target(sm_hunter *hunter, const sm_target *target)
-{
-    const sm_corpus *corpus = hunter->campaign->options->corpus;
-    for (uint32_t i = 0; i < corpus->count; i++) {
-        const sm_shader *shader = &corpus->items[i];
-        if (!sm_run_trial(&hunter->trial, target, shader, &shader->words, &hunter->error))
-            return false;
-        /* On record, so that the hunt is never left without a shader to use. */
-        if (hunter->trial.result == SM_PASSED)
-            *pair_state(hunter->campaign, shader, target) = SM_PAIR_USABLE;
-        if (hunter->trial.result == SM_PASSED || hunter->trial.outcome.ending == SM_STOPPED)
+    sm_campaign *campaign = hunter->campaign;
+    for (bool ok = true; ok;) {
+        uint64_t index = 0;
+        bool is_claimed, is_tested = false;
+        SM_LOCKED(campaign, is_claimed = claim_variant(campaign, &index));
+        if (!is_claimed)
             return true;
+        ok = test_variant(hunter, index, &is_tested);
+        SM_LOCKED(campaign,
+                  (campaign->under_way--, campaign->status.progress.variants += is_tested));
     }
-    return sm_fail_input(&hunter->error, "%s passes none of the shaders as they are; for %s: %s",
-                         target->spec, corpus->items[corpus->count - 1].name,
-                         sm_trial_summary(&hunter->trial));
+    return false;
 }
 
-static bool prepare(sm_campaign *campaign, sm_arena *arena)
+static bool triage(sm_hunter *hunter)
+{
+    sm_targets targets = hunter->campaign->options->targets;
+    for (uint32_t i = 0; i < targets.count; i++)
+        if (!sm_prepare_order(hunter, 0, &(sm_order){.target = &targets.items[i]}))
+            return false;
+    return true;
+}
+
+/* A thread of its own keeps the status and the store fresh while the others wait for compilers. */
+static void keep_books(sm_campaign *campaign)
 {
     const sm_hunt_options *options = campaign->options;
-    sm_hunter *scout = new_hunter(campaign, 0, arena);
-    bool ok = true;
-    for (uint32_t i = 0; ok && i < options->target_count; i++)
-        ok = probe_target(scout, &options->targets[i]);
+    pthread_mutex_lock(&campaign->lock);
+    for (double saved = sm_now(); campaign->hunters;) {
+        struct timespec next;
+        clock_gettime(CLOCK_MONOTONIC, &next);
+        next.tv_nsec += 250000000;
+        next =
+            (struct timespec){next.tv_sec + next.tv_nsec / 1000000000, next.tv_nsec % 1000000000};
+        pthread_cond_clockwait(&campaign->is_done, &campaign->lock, CLOCK_MONOTONIC, &next);
+        campaign->status.progress.seconds = sm_now() - campaign->started;
+        options->show_status(options->progress.context, &campaign->status, false);
+        if (sm_now() - saved > SAVING_INTERVAL_SECONDS) {
+            save(campaign);
+            saved = sm_now();
+        }
+    }
+    pthread_mutex_unlock(&campaign->lock);
+}
 
-    sm_report earlier = {0};
-    ok = ok && (campaign->store = sm_store_create(options->folder, &scout->error)) &&
-         sm_store_report(campaign->store, arena, &earlier, &scout->error);
-    campaign->first_index = earlier.variants;
-    retire_hunter(scout, ok);
-    return ok;
+static void run_job(void *context, uint32_t job)
+{
+    sm_campaign *campaign = context;
+    if (job == campaign->options->jobs) {
+        keep_books(campaign);
+        return;
+    }
+    sm_hunter hunter;
+    start_hunter(&hunter, campaign, job);
+    retire_hunter(&hunter, sm_resume_findings(&hunter) &&
+                               (campaign->options->is_triage ? triage : hunt_variants)(&hunter));
+    SM_LOCKED(campaign, (campaign->hunters--, pthread_cond_signal(&campaign->is_done)));
+}
+
+/* The folder is made only once the targets are known to work. */
+static bool prepare(sm_campaign *campaign)
+{
+    const sm_hunt_options *options = campaign->options;
+    sm_hunter scout;
+    start_hunter(&scout, campaign, 0);
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < options->targets.count; i++)
+        ok = sm_probe_target(&scout, &options->targets.items[i]);
+    ok = ok && (!options->is_triage || sm_provoke_fault(&scout)) &&
+         (campaign->store = sm_store_create(options->folder, &scout.error)) &&
+         sm_store_begin(campaign->store, options->command, &campaign->status.progress,
+                        &scout.error) &&
+         sm_recall_findings(campaign, &scout.error);
+    if (campaign->status.progress.seconds > 0)
+        sm_warn(options->progress, "going on after %.0f s and %" PRIu64 " variants",
+                campaign->status.progress.seconds, campaign->status.progress.variants);
+    campaign->started -= campaign->status.progress.seconds;
+    return retire_hunter(&scout, ok);
+}
+
+static void conclude(sm_campaign *campaign)
+{
+    const sm_hunt_options *options = campaign->options;
+    sm_progress *progress = &campaign->status.progress;
+    progress->is_finished = !campaign->failed && !sm_is_stopped(options->limits);
+    save(campaign);
+    sm_remove_tree(sm_arena_format(&campaign->arena, "%s/" SM_STAGING, options->folder));
+    options->show_status(options->progress.context, &campaign->status, true);
+    if (options->is_triage || has_usable_shader(campaign))
+        return;
+    sm_error error;
+    sm_error_set(&error, SM_ERROR_INPUT, "no target passes any of the shaders as it is");
+    if (campaign->known.count)
+        sm_warn(options->progress, "%s, so there is nothing more to try", error.message);
+    else
+        fail_campaign(campaign, &error);
+}
+
+static void lay_out(sm_campaign *campaign)
+{
+    sm_arena *arena = &campaign->arena;
+    sm_corpus *corpus = campaign->options->corpus;
+    sm_targets targets = campaign->options->targets;
+    campaign->aliases.arena = arena;
+    campaign->originals = sm_arena_new(arena, sm_original_slot, corpus->count);
+    for (uint32_t i = 0; i < corpus->count; i++)
+        campaign->originals[i] =
+            (sm_original_slot){PTHREAD_MUTEX_INITIALIZER, .original.shader = &corpus->items[i]};
+    campaign->pairs = sm_arena_new(arena, sm_pair, (size_t)corpus->count * targets.count);
+    campaign->targets = sm_arena_new(arena, sm_target_state, targets.count);
+    campaign->status.targets = sm_arena_new(arena, sm_target_status, targets.count);
+    campaign->status.target_count = targets.count;
+    for (uint32_t i = 0; i < targets.count; i++)
+        campaign->status.targets[i].name = targets.items[i].name;
 }
 
 bool sm_hunt(const sm_hunt_options *options, sm_error *error)
 {
-    sm_arena arena = {0};
-    sm_campaign campaign = {
-        .options = options, .started = sm_now(), .lock = PTHREAD_MUTEX_INITIALIZER};
-    campaign.last_status = campaign.started;
-    campaign.pairs =
-        sm_arena_new(&arena, uint8_t, (size_t)options->corpus->count * options->target_count);
-    campaign.scratch = sm_make_scratch_directory(&arena, &campaign.error);
-    campaign.failed = !campaign.scratch;
-    if (!campaign.failed && prepare(&campaign, &arena)) {
-        sm_run_parallel(options->jobs, run_hunter, &campaign);
-        report_status(&campaign);
+    sm_guard_process guard;
+    sm_campaign campaign = {options,
+                            options->limits,
+                            sm_now(),
+                            .lock = PTHREAD_MUTEX_INITIALIZER,
+                            .is_done = PTHREAD_COND_INITIALIZER,
+                            .hunters = options->jobs};
+    campaign.limits.guard = &guard;
+    lay_out(&campaign);
+    campaign.failed = !sm_start_guard(&guard, &campaign.arena, &campaign.error);
+    if (!campaign.failed && prepare(&campaign)) {
+        sm_run_parallel(options->jobs + 1, run_job, &campaign);
+        conclude(&campaign);
     }
 
-    if (campaign.scratch)
-        sm_remove_tree(campaign.scratch);
+    sm_end_guard(&guard);
     sm_store_close(campaign.store);
-    sm_arena_free(&arena);
+    for (uint32_t i = 0; i < options->corpus->count; i++)
+        sm_original_free(&campaign.originals[i].original);
+    for (size_t i = 0; i < (size_t)options->corpus->count * options->targets.count; i++)
+        sm_result_free(&campaign.pairs[i].on_device);
+    sm_shader_free(&campaign.trivial);
+    sm_arena_free(&campaign.arena);
     if (campaign.failed)
         *error = campaign.error;
     return !campaign.failed;

@@ -4,23 +4,48 @@
 #define SM_HUNT_HUNT_H
 
 #include "engine/fuzzer.h"
-#include "hunt/target.h"
+#include "hunt/finding.h"
 #include "shader/corpus.h"
 
 typedef struct {
-    const sm_corpus *corpus;
-    const sm_target *targets;
+    const char *name;
+    uint64_t results[SM_TRIAL_RESULT_COUNT];
+    uint32_t findings; /* that this hunt has made */
+} sm_target_status;
+
+typedef struct {
+    sm_progress progress;
+    double generation_seconds; /* of processor time */
+    uint32_t inquiries;        /* faults that are being confirmed, shrunk or reduced just now */
+    sm_target_status *targets;
     uint32_t target_count;
-    const char *folder; /* a hunt into an earlier one's folder adds to it */
+} sm_hunt_status;
+
+typedef struct {
+    sm_corpus *corpus;    /* the shaders gain facts */
+    sm_targets targets;   /* located; they gain their versions */
+    const char *folder;   /* a hunt into an earlier one's folder adds to it */
+    const char *command;  /* a hunt that was cut off is taken up by one with the same */
+    sm_word_list ignored; /* parts of signatures */
+
+    /* For triage: there are no variants, and the one shader must go wrong as it is. */
+    bool is_triage;
+    const sm_inputs *inputs; /* of that shader; NULL to draw them */
 
     uint64_t seed;
-    uint64_t count; /* of variants; 0 for no limit */
+    uint64_t count; /* of variants, over all shards; 0 for no limit */
+    uint32_t shard, shard_count;
     double seconds; /* 0 for no limit */
     uint32_t jobs;
-    sm_fuzz_options fuzzing; /* but for the strategy, which each variant draws */
-    sm_limits limits;        /* of each run of a target; its `stop` also ends the hunt */
+    uint32_t most_findings;    /* of each target */
+    sm_fuzz_options fuzzing;   /* but for the strategy, which each variant draws */
+    sm_limits limits;          /* of each run of a target; its `stop` also ends the hunt */
+    const char *const *worker; /* as in sm_vulkan_options */
+    sm_maker maker;
 
-    sm_warnings progress; /* called by one thread at a time */
+    /* These are called by one thread at a time, and the last a few times a second. */
+    sm_warnings progress;
+    void (*show_status)(void *context, const sm_hunt_status *status, bool is_last);
 } sm_hunt_options;
 
 bool sm_hunt(const sm_hunt_options *options, sm_error *error);

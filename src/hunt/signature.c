@@ -66,13 +66,19 @@ static const char *varying_part(const char *at, span line, const char *folder)
         return at + strlen(folder) + strspn(at + strlen(folder), "/.abcdefghijklmnopqrstuvwxyz");
     if (at > line.start && is_word_character(at[-1]))
         return NULL;
+    /* glslang writes "'token' : reason: name". */
+    if (word_end(at, line) == line.end && at - line.start > 2 && sm_starts_with(at - 2, ": ") &&
+        find_in((span){line.start, at - 2}, "' : "))
+        return line.end;
     const char *closing =
         *at == '\'' || *at == '"' ? memchr(at + 1, *at, (size_t)(line.end - at - 1)) : NULL;
     if (closing)
         return closing + 1;
     if (*at == '%' || sm_starts_with(at, "OpType"))
         return word_end(at + 1, line);
-    if (!isdigit((unsigned char)at[*at == '_']))
+    /* An offset in a stripped binary is all that there is to go by. */
+    if (!isdigit((unsigned char)at[*at == '_']) ||
+        (at > line.start && at[-1] == '+' && sm_starts_with(at, "0x")))
         return NULL;
     /* The validator writes an id as 12[%name]. */
     const char *end = word_end(at, line);
@@ -134,6 +140,46 @@ static int fatal_signal(const sm_outcome *outcome)
     return outcome->ending == SM_SIGNALLED ? outcome->status : 0;
 }
 
+static const char *undefined_behaviour_in(const char *output)
+{
+    const char *at = strstr(output, ": runtime error: ");
+    return at && at > output && (isdigit((unsigned char)at[-1]) || at[-1] == '>') ? at : NULL;
+}
+
+bool sm_has_sanitizer_report(const sm_outcome *outcome)
+{
+    const char *output = sm_text_string(&outcome->output), *summary = strstr(output, "SUMMARY: ");
+    return undefined_behaviour_in(output) ||
+           (summary && find_in(line_around(output, summary), "Sanitizer"));
+}
+
+/* Where in the compiler's source, and what sort; the rest of the line tells of values. */
+static void describe_undefined_behaviour(sm_text *text, sm_text *pattern, const char *output,
+                                         const char *folder)
+{
+    const char *at = undefined_behaviour_in(output), *file = at;
+    span line = line_around(output, at);
+    while (file > line.start && file[-1] != '/' && isgraph((unsigned char)file[-1]))
+        file--;
+    const char *sort = at + strlen(": runtime error: ");
+    sm_text_append(text, file, (size_t)(at - file));
+    add_generalised(text, pattern, (span){at, sort + strcspn(sort, ":-0123456789\r\n")}, folder);
+}
+
+/* "SUMMARY: AddressSanitizer: sort /folder/file.c:12 in function", without the folder. */
+static void describe_summary(sm_text *text, sm_text *pattern, span line, const char *folder)
+{
+    const char *path = memchr(line.start, '/', (size_t)(line.end - line.start));
+    if (path && !sm_starts_with(path, folder)) {
+        const char *end = path + strcspn(path, " \r\n");
+        add_generalised(text, pattern, (span){line.start, path}, folder);
+        sm_text_add(pattern, ".*");
+        line.start = (const char *)memrchr(path, '/', (size_t)(end - path)) + 1;
+    }
+    const char *build = find_in(line, " (BuildId");
+    add_generalised(text, pattern, (span){line.start, build ? build : line.end}, folder);
+}
+
 static bool describe_crash(sm_text *text, sm_text *pattern, const sm_outcome *outcome,
                            const char *folder)
 {
@@ -145,7 +191,18 @@ static bool describe_crash(sm_text *text, sm_text *pattern, const sm_outcome *ou
         sm_text_format(text, "%.*s: ", (int)(function.end - function.start), function.start);
         sm_text_format(pattern, "%.*s.*", (int)(function.end - function.start), function.start);
         add_generalised(text, pattern, (span){at, line.end}, folder);
-    } else if ((at = strstr(output, "SUMMARY: ")) || (at = strstr(output, "what():"))) {
+    } else if (undefined_behaviour_in(output)) {
+        describe_undefined_behaviour(text, pattern, output, folder);
+    } else if ((at = strstr(output, "SUMMARY: "))) {
+        describe_summary(text, pattern, (span){at, line_around(output, at).end}, folder);
+    } else if ((at = strstr(output, "panicked at "))) {
+        /* Rust says where, on a line of its own. */
+        size_t length = strcspn(at, "\r\n");
+        for (size_t i = 0; i < length && isprint((unsigned char)at[i]); i++)
+            sm_text_append(text, at + i, 1);
+        sm_text_add(pattern, "panicked at ");
+    } else if ((at = strstr(output, "what():")) || (at = strstr(output, "LLVM ERROR: ")) ||
+               (at = strstr(output, "internal compiler error"))) {
         add_generalised(text, pattern, (span){at, line_around(output, at).end}, folder);
     } else if (signal_number) {
         sm_text_format(text, "signal %d (%s)", signal_number, strsignal(signal_number));
@@ -183,6 +240,7 @@ sm_signature sm_signature_of(const sm_outcome *outcome, const char *folder)
     sm_signature signature = {.is_crash = describe_crash(&text, &pattern, outcome, folder),
                               .status = outcome->status +
                                         (outcome->ending == SM_SIGNALLED ? SHELL_SIGNAL_BASE : 0)};
+    signature.is_silent = signature.is_crash && !pattern.count;
     if (!signature.is_crash)
         describe_error(&text, &pattern, outcome, folder);
     copy_trimmed(signature.text, sizeof signature.text, &text);

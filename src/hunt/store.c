@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -11,30 +13,41 @@
 #include "base/file.h"
 
 #define DATABASE_NAME "campaign.sqlite"
-#define SCHEMA_VERSION 1
-#define QUOTED(number) #number
-#define AS_TEXT(number) QUOTED(number)
-#define FINDING_COLUMNS \
-    "target, kind, signature, count, dir, entries, added_instructions, fully_shrunk"
-#define THIS_FAULT "target = ?1 AND kind = ?2 AND signature = ?3"
+
+enum {
+    SCHEMA_VERSION = 2,
+    /* Compilers put all sorts of things in their messages, and the store must stay small. */
+    MOST_REASONS = 200,
+};
 
 static const char schema[] =
-    "BEGIN IMMEDIATE;"
-    "CREATE TABLE IF NOT EXISTS campaign (id INTEGER PRIMARY KEY, variants INTEGER NOT NULL);"
-    "CREATE TABLE IF NOT EXISTS findings ("
-    "  target TEXT NOT NULL, kind TEXT NOT NULL, signature TEXT NOT NULL, count INTEGER NOT NULL,"
-    "  dir TEXT, entries INTEGER, added_instructions INTEGER, fully_shrunk INTEGER,"
-    "  followed_up INTEGER NOT NULL DEFAULT 0,"
+    "CREATE TABLE hunts (id TEXT PRIMARY KEY, command TEXT, variants INTEGER NOT NULL DEFAULT 0,"
+    "  next_index INTEGER NOT NULL DEFAULT 0, seconds REAL NOT NULL DEFAULT 0,"
+    "  is_finished INTEGER NOT NULL DEFAULT 0);"
+    "CREATE TABLE sightings (hunt TEXT, target TEXT, kind TEXT, signature TEXT, count INTEGER,"
+    "  PRIMARY KEY (target, kind, signature, hunt));"
+    "CREATE TABLE outcomes (hunt TEXT, target TEXT, outcome TEXT, reason TEXT, count INTEGER,"
+    "  PRIMARY KEY (hunt, target, outcome, reason));"
+    "CREATE TABLE cases (target TEXT NOT NULL, kind TEXT NOT NULL, signature TEXT NOT NULL,"
+    "  standing INTEGER, dir TEXT NOT NULL, entries INTEGER, added_instructions INTEGER,"
+    "  instructions INTEGER, is_finished INTEGER, hits INTEGER, runs INTEGER, checksum INTEGER,"
     "  PRIMARY KEY (target, kind, signature));"
-    "INSERT OR IGNORE INTO campaign VALUES (1, 0);"
-    "DELETE FROM findings WHERE dir IS NULL;"
-    "UPDATE findings SET followed_up = 0;"
-    "PRAGMA user_version = " AS_TEXT(SCHEMA_VERSION) ";"
-                                                     "COMMIT;";
+    "PRAGMA user_version = 2;";
+
+/* Version 1 had totals only, and its findings were shrunk but not reduced. The name of its one hunt
+ * comes from those totals, so that merging it twice counts it once. */
+static const char from_version_1[] =
+    "INSERT INTO hunts SELECT 'schema 1: ' || variants || coalesce((SELECT group_concat(' ' || "
+    "count, '')"
+    "  FROM findings), ''), NULL, variants, variants, 0, 1 FROM campaign;"
+    "INSERT INTO sightings SELECT id, target, kind, signature, count FROM findings, hunts;"
+    "INSERT INTO cases SELECT target, kind, signature, 0, dir, entries, added_instructions,"
+    "  0, 0, 3, 3, 0 FROM findings WHERE dir IS NOT NULL;"
+    "DROP TABLE campaign; DROP TABLE findings;";
 
 struct sm_store {
     sqlite3 *database;
-    const char *path;
+    const char *path, *hunt;
     int lock; /* a descriptor of the folder, or -1 */
     sm_arena arena;
 };
@@ -44,16 +57,23 @@ static bool fail(const sm_store *store, sm_error *error)
     return sm_fail(error, SM_ERROR_SYSTEM, "%s: %s", store->path, sqlite3_errmsg(store->database));
 }
 
-/* NULL on failure, which the functions that step and finish a statement then report. */
-static sqlite3_stmt *prepare(sm_store *store, const char *sql, const sm_target_fault *fault)
+/* `types` has a letter for each parameter: s for a string, n for a uint64_t, d for a double. NULL
+ * on failure, which the functions that step and finish a statement then report. */
+static sqlite3_stmt *prepare(const sm_store *store, const char *sql, const char *types, ...)
 {
     sqlite3_stmt *statement = NULL;
     sqlite3_prepare_v2(store->database, sql, -1, &statement, NULL);
-    if (statement && fault) {
-        sqlite3_bind_text(statement, 1, fault->target, -1, SQLITE_STATIC);
-        sqlite3_bind_text(statement, 2, fault->kind, -1, SQLITE_STATIC);
-        sqlite3_bind_text(statement, 3, fault->signature, -1, SQLITE_STATIC);
+    va_list values;
+    va_start(values, types);
+    for (int i = 0; statement && types[i]; i++) {
+        if (types[i] == 's')
+            sqlite3_bind_text(statement, i + 1, va_arg(values, const char *), -1, SQLITE_STATIC);
+        else if (types[i] == 'n')
+            sqlite3_bind_int64(statement, i + 1, (sqlite3_int64)va_arg(values, uint64_t));
+        else
+            sqlite3_bind_double(statement, i + 1, va_arg(values, double));
     }
+    va_end(values);
     return statement;
 }
 
@@ -67,33 +87,64 @@ static bool finish(const sm_store *store, sqlite3_stmt *statement, sm_error *err
     return (statement && sqlite3_finalize(statement) == SQLITE_OK) || fail(store, error);
 }
 
+static uint64_t number_in(sqlite3_stmt *row, int column)
+{
+    return (uint64_t)sqlite3_column_int64(row, column);
+}
+
+static const char *text_in(sm_arena *arena, sqlite3_stmt *row, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    return sm_arena_format(arena, "%s", text ? text : "");
+}
+
 /* Runs the statement to its end. `number`, unless NULL, takes the first column of its last row. */
-static bool run(const sm_store *store, sqlite3_stmt *statement, int64_t *number, sm_error *error)
+static bool run(const sm_store *store, sqlite3_stmt *statement, uint64_t *number, sm_error *error)
 {
     while (has_row(statement))
         if (number)
-            *number = sqlite3_column_int64(statement, 0);
+            *number = number_in(statement, 0);
     return finish(store, statement, error);
 }
 
-static bool open_database(sm_store *store, bool create, sm_error *error)
+static bool execute(const sm_store *store, const char *sql, sm_error *error)
 {
-    int flags = SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0);
+    return sqlite3_exec(store->database, sql, NULL, NULL, NULL) == SQLITE_OK || fail(store, error);
+}
+
+static bool commit(const sm_store *store, sm_error *error)
+{
+    return execute(store, "COMMIT; BEGIN", error);
+}
+
+/* A reader upgrades a copy, and so leaves the folder as it is. */
+static bool move_into_memory(sm_store *store, sm_error *error)
+{
+    sqlite3 *copy = NULL;
+    sqlite3_open(":memory:", &copy);
+    sqlite3_backup *backup = sqlite3_backup_init(copy, "main", store->database, "main");
+    bool ok = backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
+    sqlite3_backup_finish(backup);
+    sqlite3_close(store->database);
+    store->database = copy;
+    return ok || sm_fail(error, SM_ERROR_SYSTEM, "%s: cannot read", store->path);
+}
+
+static bool open_database(sm_store *store, bool writes, sm_error *error)
+{
+    int flags = SQLITE_OPEN_READWRITE | (writes ? SQLITE_OPEN_CREATE : 0);
     if (sqlite3_open_v2(store->path, &store->database, flags, NULL) != SQLITE_OK)
         return fail(store, error);
     sqlite3_busy_timeout(store->database, 10000);
-    int64_t version = 0;
-    if (!run(store, prepare(store, "PRAGMA user_version", NULL), &version, error))
+    uint64_t version = 0;
+    if (!run(store, prepare(store, "PRAGMA user_version", ""), &version, error))
         return false;
     if (version > SCHEMA_VERSION)
         return sm_fail_input(error, "%s: written by a newer release of spvmorph", store->path);
-    /* The journal still protects against a killed process, and a hunt need not wait for the disk.
-     */
-    return !create ||
-           (sqlite3_exec(store->database, "PRAGMA synchronous = OFF", NULL, NULL, NULL) ==
-                SQLITE_OK &&
-            sqlite3_exec(store->database, schema, NULL, NULL, NULL) == SQLITE_OK) ||
-           fail(store, error);
+    /* A transaction is always open, so that counting costs no write. */
+    return (writes || move_into_memory(store, error)) && execute(store, "BEGIN", error) &&
+           (version == SCHEMA_VERSION || execute(store, schema, error)) &&
+           (version != 1 || execute(store, from_version_1, error)) && commit(store, error);
 }
 
 static bool claim_folder(sm_store *store, const char *folder, sm_error *error)
@@ -107,7 +158,7 @@ static bool claim_folder(sm_store *store, const char *folder, sm_error *error)
            sm_fail(error, SM_ERROR_SYSTEM, "%s: another hunt is using this folder", folder);
 }
 
-static sm_store *open_store(const char *folder, bool create, sm_error *error)
+static sm_store *open_store(const char *folder, bool writes, sm_error *error)
 {
     sm_store *store = sm_allocate(sizeof *store);
     store->lock = -1;
@@ -115,11 +166,11 @@ static sm_store *open_store(const char *folder, bool create, sm_error *error)
     store->path =
         sm_arena_format(&store->arena, "%s%s/" DATABASE_NAME, *folder == '/' ? "" : "./", folder);
     bool ready =
-        create ? claim_folder(store, folder, error)
+        writes ? claim_folder(store, folder, error)
                : sm_file_exists(store->path) ||
                      sm_fail_input(error, "%s: not the folder of a hunt: it has no " DATABASE_NAME,
                                    folder);
-    if (ready && open_database(store, create, error))
+    if (ready && open_database(store, writes, error))
         return store;
     sm_store_close(store);
     return NULL;
@@ -146,84 +197,187 @@ void sm_store_close(sm_store *store)
     free(store);
 }
 
-static const char *text_in(sm_arena *arena, sqlite3_stmt *row, int column)
+bool sm_store_begin(sm_store *store, const char *command, sm_progress *progress, sm_error *error)
 {
-    const char *text = (const char *)sqlite3_column_text(row, column);
-    return text ? sm_arena_format(arena, "%s", text) : NULL;
+    static const char add[] =
+        "INSERT INTO hunts (id, command, next_index) SELECT lower(hex(randomblob(16))), ?1,"
+        "  (SELECT coalesce(max(next_index), 0) FROM hunts) "
+        "WHERE NOT EXISTS (SELECT * FROM hunts WHERE command = ?1 AND NOT is_finished)";
+    static const char find[] =
+        "SELECT id, variants, (SELECT max(next_index) FROM hunts), seconds FROM hunts "
+        "WHERE command = ?1 AND NOT is_finished";
+    if (!run(store, prepare(store, add, "s", command), NULL, error))
+        return false;
+    sqlite3_stmt *row = prepare(store, find, "s", command);
+    if (has_row(row)) {
+        store->hunt = text_in(&store->arena, row, 0);
+        *progress = (sm_progress){number_in(row, 1), number_in(row, 2),
+                                  sqlite3_column_double(row, 3), false};
+    }
+    return finish(store, row, error) && commit(store, error);
+}
+
+bool sm_store_sight(sm_store *store, sm_target_fault fault, sm_error *error)
+{
+    static const char count[] =
+        "INSERT INTO sightings VALUES (?, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1";
+    return run(
+        store,
+        prepare(store, count, "ssss", store->hunt, fault.target, fault.kind, fault.signature), NULL,
+        error);
+}
+
+bool sm_store_count(sm_store *store, sm_outcome_count outcome, sm_error *error)
+{
+    static const char count[] =
+        "INSERT INTO outcomes SELECT ?1, ?2, ?3, CASE WHEN ?4 = '' OR EXISTS (SELECT * FROM "
+        "outcomes "
+        "  WHERE hunt = ?1 AND target = ?2 AND outcome = ?3 AND reason = ?4) OR"
+        "  (SELECT count(*) FROM outcomes WHERE hunt = ?1 AND target = ?2) < ?6 THEN ?4"
+        "  ELSE 'other reasons' END, ?5 WHERE true "
+        "ON CONFLICT DO UPDATE SET count = count + ?5";
+    return run(store,
+               prepare(store, count, "ssssnn", store->hunt, outcome.target, outcome.outcome,
+                       outcome.reason, outcome.count, (uint64_t)MOST_REASONS),
+               NULL, error);
+}
+
+bool sm_store_save(sm_store *store, sm_progress progress, sm_error *error)
+{
+    static const char update[] =
+        "UPDATE hunts SET variants = ?, next_index = ?, seconds = ?, is_finished = ? WHERE id = ?";
+    return run(store,
+               prepare(store, update, "nndns", progress.variants, progress.next_index,
+                       progress.seconds, (uint64_t)progress.is_finished, store->hunt),
+               NULL, error) &&
+           commit(store, error);
+}
+
+bool sm_store_put(sm_store *store, const sm_finding *f, sm_error *error)
+{
+    static const char put[] = "REPLACE INTO cases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    return run(store,
+               prepare(store, put, "sssnsnnnnnnn", f->fault.target, f->fault.kind,
+                       f->fault.signature, (uint64_t)f->standing, f->dir, (uint64_t)f->entries,
+                       (uint64_t)f->added_instructions, (uint64_t)f->instructions,
+                       (uint64_t)f->is_finished, (uint64_t)f->hits, (uint64_t)f->runs,
+                       (uint64_t)f->checksum),
+               NULL, error) &&
+           commit(store, error);
+}
+
+#define OF_FAULT " WHERE target = ?1 AND kind = ?2 AND signature = ?3"
+
+static bool delete_case(sm_store *store, sm_target_fault fault, sm_error *error)
+{
+    return run(store,
+               prepare(store, "DELETE FROM cases" OF_FAULT, "sss", fault.target, fault.kind,
+                       fault.signature),
+               NULL, error);
+}
+
+bool sm_store_rename(sm_store *store, sm_target_fault fault, const char *signature, sm_error *error)
+{
+    static const char move[] = "UPDATE OR IGNORE sightings SET signature = ?4" OF_FAULT;
+    return run(store,
+               prepare(store, move, "ssss", fault.target, fault.kind, fault.signature, signature),
+               NULL, error) &&
+           delete_case(store, fault, error);
+}
+
+bool sm_store_remove(sm_store *store, sm_target_fault fault, sm_error *error)
+{
+    return delete_case(store, fault, error) && commit(store, error);
+}
+
+static bool copy_rows(sm_store *store, sm_store *other, const char *select, const char *insert,
+                      sm_error *error)
+{
+    sqlite3_stmt *row = prepare(other, select, "");
+    bool ok = true;
+    while (ok && has_row(row)) {
+        sqlite3_stmt *copy = prepare(store, insert, "");
+        for (int i = 0; copy && i < sqlite3_column_count(row); i++)
+            sqlite3_bind_value(copy, i + 1, sqlite3_column_value(row, i));
+        ok = run(store, copy, NULL, error);
+    }
+    sm_error later;
+    return finish(other, row, ok ? error : &later) && ok;
+}
+
+/* A hunt's counts only grow, so of two copies the larger is the later. */
+bool sm_store_merge_counts(sm_store *store, sm_store *other, sm_error *error)
+{
+#define KEEP_LARGER \
+    " VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = max(count, excluded.count)"
+    return copy_rows(store, other, "SELECT id, variants, next_index, seconds FROM hunts",
+                     "INSERT INTO hunts VALUES (?1, NULL, ?2, ?3, ?4, 1) ON CONFLICT DO UPDATE SET "
+                     "variants = max(variants, ?2), next_index = max(next_index, ?3),"
+                     "seconds = max(seconds, ?4)",
+                     error) &&
+           copy_rows(store, other, "SELECT * FROM sightings", "INSERT INTO sightings" KEEP_LARGER,
+                     error) &&
+           copy_rows(store, other, "SELECT * FROM outcomes", "INSERT INTO outcomes" KEEP_LARGER,
+                     error) &&
+           commit(store, error);
 }
 
 static sm_finding finding_in(sm_arena *arena, sqlite3_stmt *row)
 {
     return (sm_finding){
         .fault = {text_in(arena, row, 0), text_in(arena, row, 1), text_in(arena, row, 2)},
-        .count = (uint64_t)sqlite3_column_int64(row, 3),
+        .standing = (sm_standing)number_in(row, 3),
         .dir = text_in(arena, row, 4),
-        .entries = (uint32_t)sqlite3_column_int64(row, 5),
-        .added_instructions = (uint32_t)sqlite3_column_int64(row, 6),
-        .fully_shrunk = sqlite3_column_int(row, 7),
+        .entries = (uint32_t)number_in(row, 5),
+        .added_instructions = (uint32_t)number_in(row, 6),
+        .instructions = (uint32_t)number_in(row, 7),
+        .is_finished = number_in(row, 8),
+        .hits = (uint32_t)number_in(row, 9),
+        .runs = (uint32_t)number_in(row, 10),
+        .checksum = (uint32_t)number_in(row, 11),
+        .count = number_in(row, 12),
     };
 }
 
-bool sm_store_sight(sm_store *store, sm_target_fault fault, sm_arena *arena, bool *is_first,
-                    sm_finding *earlier, sm_error *error)
+/* Such folders are replaced and removed, so one must lie within the campaign's. */
+static bool is_well_formed(const sm_finding *finding)
 {
-    static const char count[] =
-        "INSERT INTO findings (target, kind, signature, count) "
-        "VALUES (?1, ?2, ?3, 1) ON CONFLICT DO UPDATE SET count = count + 1";
-    static const char claim[] =
-        "UPDATE findings SET followed_up = 1 "
-        "WHERE NOT followed_up AND " THIS_FAULT " RETURNING " FINDING_COLUMNS;
-    if (!run(store, prepare(store, count, &fault), NULL, error))
-        return false;
-    sqlite3_stmt *row = prepare(store, claim, &fault);
-    *is_first = has_row(row);
-    if (*is_first)
-        *earlier = finding_in(arena, row);
-    return finish(store, row, error);
-}
-
-bool sm_store_complete(sm_store *store, const sm_finding *finding, sm_error *error)
-{
-    static const char update[] =
-        "UPDATE findings SET dir = ?4, entries = ?5, added_instructions = ?6, "
-        "fully_shrunk = ?7 WHERE " THIS_FAULT;
-    sqlite3_stmt *statement = prepare(store, update, &finding->fault);
-    if (statement) {
-        sqlite3_bind_text(statement, 4, finding->dir, -1, SQLITE_STATIC);
-        sqlite3_bind_int64(statement, 5, finding->entries);
-        sqlite3_bind_int64(statement, 6, finding->added_instructions);
-        sqlite3_bind_int(statement, 7, finding->fully_shrunk);
-    }
-    return run(store, statement, NULL, error);
-}
-
-bool sm_store_retract(sm_store *store, sm_target_fault fault, sm_error *error)
-{
-    return run(store,
-               prepare(store, "UPDATE findings SET followed_up = 0 WHERE " THIS_FAULT, &fault),
-               NULL, error);
-}
-
-bool sm_store_add_variants(sm_store *store, uint64_t count, sm_error *error)
-{
-    sqlite3_stmt *statement = prepare(store, "UPDATE campaign SET variants = variants + ?1", NULL);
-    if (statement)
-        sqlite3_bind_int64(statement, 1, (sqlite3_int64)count);
-    return run(store, statement, NULL, error);
+    const char *slash = strchr(finding->dir, '/');
+    return finding->standing <= SM_UNCONFIRMED && slash && slash > finding->dir && slash[1] &&
+           !strchr(slash + 1, '/') && !strchr(finding->dir, '.');
 }
 
 bool sm_store_report(sm_store *store, sm_arena *arena, sm_report *report, sm_error *error)
 {
-    int64_t variants = 0;
-    if (!run(store, prepare(store, "SELECT variants FROM campaign", NULL), &variants, error))
+    *report = (sm_report){0};
+    if (!run(store, prepare(store, "SELECT sum(variants) FROM hunts", ""), &report->variants,
+             error))
         return false;
-    *report = (sm_report){.variants = (uint64_t)variants};
-    sqlite3_stmt *rows = prepare(
-        store, "SELECT " FINDING_COLUMNS " FROM findings WHERE dir IS NOT NULL ORDER BY 1, 2, 3",
-        NULL);
+    sqlite3_stmt *rows =
+        prepare(store,
+                "SELECT cases.*, coalesce(sum(count), 1) FROM cases LEFT JOIN sightings "
+                "USING (target, kind, signature) GROUP BY 1, 2, 3 ORDER BY 1, 2, 3",
+                "");
     while (has_row(rows)) {
         sm_finding finding = finding_in(arena, rows);
-        sm_list_push(arena, &report->findings, finding);
+        if (!is_well_formed(&finding)) {
+            sqlite3_finalize(rows);
+            return sm_fail_input(error, "%s: damaged: a finding has no proper folder", store->path);
+        }
+        if (finding.standing == SM_FINDING)
+            sm_list_push(arena, &report->findings, finding);
+        else
+            sm_list_push(arena, &report->set_apart, finding);
     }
+    if (!finish(store, rows, error))
+        return false;
+    rows = prepare(store,
+                   "SELECT target, outcome, reason, sum(count) FROM outcomes GROUP BY 1, 2, 3 "
+                   "ORDER BY 1, 2, 3",
+                   "");
+    while (has_row(rows))
+        sm_list_push(arena, &report->outcomes,
+                     (sm_outcome_count){text_in(arena, rows, 0), text_in(arena, rows, 1),
+                                        text_in(arena, rows, 2), number_in(rows, 3)});
     return finish(store, rows, error);
 }

@@ -1,76 +1,59 @@
-/* The compilers under test. A target compiles a module, and another program checks the output. */
+/* The compilers under test. */
 #ifndef SM_HUNT_TARGET_H
 #define SM_HUNT_TARGET_H
 
-#include "hunt/signature.h"
-#include "shader/shader.h"
+#include "base/list.h"
+#include "base/random.h"
+#include "process/command.h"
 
-typedef struct sm_tool sm_tool;
+typedef SM_LIST(const char *) sm_word_list;
 
+typedef enum {
+    SM_SPIRV_OPT,
+    SM_SPIRV_CROSS,
+    SM_VULKAN,
+    SM_VULKAN_COMPILE,
+    SM_COMMAND,
+    SM_TARGET_TYPE_COUNT,
+} sm_target_type;
+
+/* Its texts live in an arena. */
 typedef struct {
-    const char *spec; /* as typed */
-    const sm_tool *tool;
-    const char *compiler, *checker; /* absolute paths */
+    const char *name; /* as it was typed, or named in a file */
+    sm_target_type type;
+    const char *program; /* a compiler, or a driver's JSON file; NULL for the drivers installed */
+    sm_word_list arguments;   /* of a command, all of them; of the two tools, fixed flags */
+    sm_word_list environment; /* NAME=VALUE */
+    sm_word_list unsupported; /* parts of messages that say so */
+    const char *device;       /* may be NULL */
+    double seconds;           /* these two limits are 0 where the hunt's apply */
+    uint32_t resident_mib;
+    bool is_fresh;       /* a driver gets a new process for every shader */
+    const char *checker; /* spirv-val or glslangValidator, for the two tools */
+    const char *version;
 } sm_target;
 
-/* Parses "spirv-opt[=PATH]" or "spirv-cross[=PATH]", and finds the programs. */
-bool sm_target_open(sm_target *target, const char *spec, sm_arena *arena, sm_error *error);
+typedef SM_LIST(sm_target) sm_targets;
 
-const char *sm_target_tool_name(const sm_target *target);
+/* "spirv-opt" and so on. */
+const char *sm_target_type_name(sm_target_type type);
 
-typedef enum {
-    SM_COMPILE,
-    SM_CHECK,
-    SM_PHASE_COUNT,
-} sm_phase;
-
-/* The arguments after the program's name, ending with NULL. They lack any shell syntax, but for a
- * word that starts with "{in}" (the module) or "{scratch}" (a folder for outputs). */
-typedef struct {
-    const char *words[8 + SM_RELAXATION_COUNT];
-} sm_arguments;
-
-sm_arguments sm_target_arguments(const sm_target *target, sm_phase phase, const sm_shader *shader,
-                                 sm_arena *arena);
-
-typedef enum {
-    SM_PASSED,
-    /* No verdict: */
-    SM_UNSUPPORTED, /* the compiler said so */
-    SM_OVER_LIMIT,  /* of time or memory */
-    SM_UNJUDGED,    /* the hunt was stopped, or the checker itself crashed */
-    /* Faults: */
-    SM_CRASH,
-    SM_ERROR,
-    SM_INVALID_OUTPUT,
-} sm_trial_result;
-
-static inline bool sm_is_fault(sm_trial_result result)
+static inline bool sm_is_driver(const sm_target *target)
 {
-    return result >= SM_CRASH;
+    return target->type == SM_VULKAN || target->type == SM_VULKAN_COMPILE;
 }
 
-/* As reports spell it. */
-const char *sm_trial_result_name(sm_trial_result result);
+/* At blanks, with quotes and backslashes as in a shell, but nothing is expanded. */
+bool sm_split_words(const char *text, sm_arena *arena, sm_word_list *words, sm_error *error);
 
-/* One thread's means of running targets, and what came of its last run. */
-typedef struct {
-    const char *folder; /* its own scratch folder */
-    sm_limits limits;
-    sm_arena arena;
+/* Sets the type and program from "TYPE[=PATH]" or "cmd=WORDS", and the name if there is none. */
+bool sm_parse_target(sm_target *target, const char *spec, sm_arena *arena, sm_error *error);
 
-    sm_trial_result result;
-    sm_signature signature; /* of a fault, or of SM_UNSUPPORTED */
-    sm_outcome outcome;
-} sm_trial;
+/* Finds its programs, and makes their paths absolute. */
+bool sm_locate_target(sm_target *target, sm_arena *arena, sm_error *error);
 
-/* Runs the target on a variant of `shader`. False if it could not be run at all. */
-bool sm_run_trial(sm_trial *trial, const sm_target *target, const sm_shader *shader,
-                  const sm_words *module, sm_error *error);
-
-/* What came of the last run, in a few words. */
-const char *sm_trial_summary(const sm_trial *trial);
-
-void sm_trial_free(sm_trial *trial);
+/* Its own arguments if it has any, and otherwise drawn ones: passes, or a language to write. With
+ * NULL for `random` they are the usual ones. */
+sm_word_list sm_draw_flags(const sm_target *target, sm_random *random, sm_arena *arena);
 
 #endif

@@ -15,7 +15,12 @@ bool sm_run_command(const char *const *argv, const char *const *environment, sm_
         return false;
     outcome->output.count = 0;
     sm_watch watch = sm_start_watch(limits);
+    pid_t group = child.process;
+    if (limits.guard)
+        sm_guard_group(limits.guard, 0, group);
     sm_end_child(&child, sm_await_child(&child, &watch, &outcome->output), outcome);
+    if (limits.guard)
+        sm_guard_group(limits.guard, group, 0);
     return true;
 }
 

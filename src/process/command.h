@@ -7,12 +7,19 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "process/guard.h"
 
 typedef struct {
     double seconds;          /* 0: no limit */
     uint32_t resident_mib;   /* 0: no limit. An address-space limit would kill sanitizer builds. */
     const atomic_bool *stop; /* may be NULL; once set, the command is ended */
+    const sm_guard_process *guard; /* may be NULL; ends the command if we are killed */
 } sm_limits;
+
+static inline bool sm_is_stopped(sm_limits limits)
+{
+    return limits.stop && atomic_load(limits.stop);
+}
 
 typedef enum {
     SM_EXITED,

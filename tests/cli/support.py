@@ -56,7 +56,7 @@ class CommandTest(unittest.TestCase):
             errors="replace",
         )
         self.assertEqual(done.returncode, status, done.stderr)
-        self.assertNotRegex(done.stderr, r"==ERROR: \w+Sanitizer|runtime error:")
+        self.assertNotRegex(done.stderr, r"(?m)==ERROR: \w+Sanitizer|^\S+: runtime error:")
         self.assertEqual(list((self.folder / "tmp").iterdir()), [], "it left scratch files")
         return done
 

@@ -1,12 +1,15 @@
 """Hunts with stand-in compilers that have planted faults. Each is run as `-O IN -o OUT`."""
 
 import json
+import os
+import pty
 import shutil
 import signal
 import subprocess
 import time
 
-from support import SPVMORPH, CommandTest
+from hunt_support import HuntTest, is_running
+from support import SPVMORPH
 
 # The input has none of the three, and variants soon do.
 HAS = 'has() { spirv-dis "$module" | grep -q "$1"; }\nmodule=$2\n'
@@ -18,30 +21,11 @@ cp "$2" "$4"
 """
 
 
-class Hunt(CommandTest):
+class Hunt(HuntTest):
     def hunt(self, body, *options, name="it's a $(compiler)", status=0):
         self.target = "spirv-opt=" + self.write_script(name, body)
-        return self.run_command(
-            "hunt",
-            "in.spv",
-            "--target",
-            self.target,
-            "--out",
-            "found",
-            "--seed",
-            1,
-            *options,
-            status=status,
-        )
-
-    def report(self):
-        return json.loads(self.run_command("report", "found", "--json").stdout)
-
-    def repro(self, finding, **environment):
-        script = next(self.folder.glob(f"*/{finding['dir']}/repro.sh"))
-        return subprocess.run(
-            [script], cwd="/", env={**self.environment, **environment}, capture_output=True
-        ).returncode
+        return self.run_command("hunt", "in.spv", "--target", self.target, "--opt-flags=-O",
+                                "--out", "found", "--seed", 1, *options, status=status)
 
     def test_each_planted_fault_gives_one_small_finding_that_reproduces(self):
         listing = self.hunt(PLANTED, "--count", 60, "-j", 2).stdout
@@ -68,8 +52,9 @@ class Hunt(CommandTest):
                 [0, 1, 2],
             )
             folder = f"moved here/{finding['dir']}"
-            self.assertLessEqual(len(self.kinds_in(f"{folder}/reduced.transformations")), 12)
-            for name in ("variant", "reduced"):
+            self.assertLessEqual(len(self.kinds_in(f"{folder}/shrunk.transformations")), 12)
+            self.assertLessEqual(self.size(f"{folder}/reduced.spv"), 20)
+            for name in ("variant", "shrunk"):
                 self.run_command(
                     "replay",
                     f"{folder}/original.spv",
@@ -90,23 +75,79 @@ class Hunt(CommandTest):
         self.assertEqual(self.report(), {"variants": 15, "findings": []})
 
     def hunt_one_fault(self, fault, *options, status=0):
-        """With a compiler that has the fault on all but the original."""
-        body = f'cmp -s "$2" {self.folder}/in.spv || {{ {fault}; }}; cp "$2" "$4"'
-        return self.hunt(body, "--count", 2, "-j", 1, *options, status=status)
+        """With a compiler that has the fault on every module with OpCopyObject."""
+        body = f'{HAS}has OpCopyObject && {{ {fault}; }}; cp "$2" "$4"'
+        return self.hunt(body, "--count", 4, "-j", 1, *options, status=status)
 
-    def test_what_is_no_fault_is_no_finding(self):
-        def on_calls(last):
-            return f"echo >>calls; [ $(wc -l <calls) -gt {last} ] || kill -SEGV $$"
+    def test_an_answer_of_not_supported_is_counted_and_no_finding(self):
+        self.hunt_one_fault("echo 'error: copies are not supported'; exit 1")
+        self.assertEqual(self.report(), {"variants": 4, "findings": []})
+        self.assertIn(b"skipped: copies are not supported", self.read("found/report.html"))
 
-        for fault in (on_calls(1), on_calls(3), "echo 'error: that is not supported'; exit 1"):
-            with self.subTest(fault):
-                self.write("calls", "")
-                self.hunt_one_fault(fault)
-                self.assertEqual(self.report()["findings"], [])
-        self.assertEqual(len(list(self.folder.glob("found/intermittent/*/variant.spv"))), 1)
-        self.assertIn(
-            "over time or memory: 2", self.hunt_one_fault("sleep 600", "--timeout", 2).stderr
-        )
+    def test_an_intermittent_fault_is_kept_apart_with_its_rate(self):
+        done = self.hunt_one_fault(
+            "echo >>calls; [ $(($(wc -l <calls) % 2)) = 0 ] || { echo 'error: odd'; exit 1; }")
+        report = self.report()
+        (fault,) = report["set_apart"]
+        self.assertEqual((report["findings"], fault["standing"], fault["hits"], fault["runs"]),
+                         ([], "intermittent", 5, 10))
+        self.assertIn("Intermittent, in 5 of 10 runs", done.stdout)
+        self.assertTrue((self.folder / "found" / fault["dir"] / "variant.spv").exists())
+
+    def test_a_timeout_that_only_large_modules_show_is_no_finding(self):
+        body = '[ $(wc -c <"$2") -gt $(($(wc -c <in.spv) + 100)) ] && sleep 600; cp "$2" "$4"'
+        self.write("targets.json", json.dumps([{
+            "target": "spirv-opt=" + self.write_script("slow", body), "arguments": ["-O"],
+            "timeout": 0.5}]))
+        self.run_command("hunt", "in.spv", "--targets", "targets.json", "--out", "found",
+                         "--count", 1, "--time", 1, "--seed", 1)
+        self.assertEqual(self.report(), {"variants": 1, "findings": []})
+        self.assertIn(b"no small case takes as long", self.read("found/report.html"))
+
+    def test_the_ignore_list_the_cap_and_the_flag_for_ci(self):
+        self.write("ignore.txt", "\ufeff# known\r\n\r\n  can't fold \r\nsignal 11\r\n")
+        self.hunt(PLANTED, "--count", 60, "--ignore", "ignore.txt", "--fail-on-findings", status=1)
+        self.assertEqual([f["kind"] for f in self.report()["findings"]], ["invalid-output"])
+        shutil.rmtree(self.folder / "found")
+        self.hunt(PLANTED, "--count", 30, "--max-findings", 1)
+        self.assertEqual(len(self.report()["findings"]), 1)
+        shutil.rmtree(self.folder / "found")
+        self.hunt('cp "$2" "$4"', "--count", 2, "--fail-on-findings")
+        self.write("ignore.txt", "signal".encode("utf-16"))
+        self.assertIn("UTF-16", self.hunt("", "--ignore", "ignore.txt", status=1).stderr)
+
+    def test_a_list_of_passes_is_cut_down_with_the_finding(self):
+        body = """for word; do case $word in --ccp) ccp=1 ;; --ssa-rewrite) ssa=1 ;; esac; done
+            [ "$ccp$ssa" = 11 ] && { echo 'error: they clash'; exit 1; }
+            shift $(($# - 3)); cp "$1" "$3\""""
+        self.run_command("hunt", "in.spv", "--target", "spirv-opt=" + self.write_script("o", body),
+                         "--out", "found", "--seed", 1, "--count", 80)
+        (finding,) = self.report()["findings"]
+        record = json.loads(self.read(f"found/{finding['dir']}/finding.json"))
+        self.assertEqual(sorted(record["target"]["arguments"]), ["--ccp", "--ssa-rewrite"])
+        self.assertEqual(self.repro(finding), 0)
+
+    def test_a_target_has_its_own_environment_and_arguments(self):
+        body = '[ "$MODE $1" = "a b --in=$2" ] && spirv-dis "$2" | grep OpCopyObject && exit 3; :'
+        command = "cmd=" + self.write_script("x=y", body)
+        words = ["--in={in}", "{in}"]
+        self.write("targets.json", json.dumps({"targets": [
+            {"name": "plain", "target": command, "arguments": words},
+            {"name": "debug", "target": command, "arguments": words, "environment": {"MODE": "a b"}}
+        ]}))
+        self.run_command("hunt", "in.spv", "--targets", "targets.json", "--out", "found",
+                         "--count", 4, "--seed", 1)
+        self.assertTrue(self.report()["findings"])
+        for finding in self.report()["findings"]:
+            self.assertEqual((finding["target"], self.repro(finding)), ("debug", 0))
+            self.assertIn(b"MODE=a b", self.read(f"found/{finding['dir']}/issue.md"))
+
+    def test_a_bad_file_of_targets_is_named(self):
+        for content, cause in (("{", "not JSON"), ("{}", '"targets"'),
+                               ('[{"target": "gcc"}]', "target 1: unknown target"),
+                               ('[{"target": "vulkan", "env": {}}]', "env")):
+            self.write("t.json", content)
+            self.assert_refused(["hunt", "--targets", "t.json", "--out", "found"], "t.json", cause)
 
     def test_a_crash_in_any_guise_is_one_and_its_script_knows_it_from_others(self):
         guises = [
@@ -129,12 +170,18 @@ class Hunt(CommandTest):
                     )
 
     def test_a_target_that_breaks_down_ends_the_hunt_without_a_finding(self):
-        body = """echo >>calls; [ $(wc -l <calls) -lt 4 ] || { echo "error: disk full"; exit 1; }
+        body = """echo >>calls; [ $(wc -l <calls) -lt 5 ] || { echo "error: no licence"; exit 1; }
             cp "$2" "$4\""""
-        self.assertIn("no longer passes in.spv", self.hunt(body, "-j", 1, status=1).stderr)
+        self.assertIn("no longer passes", self.hunt(body, "-j", 1, status=1).stderr)
         self.assertEqual(self.report()["findings"], [])
 
-    def test_glsl_that_does_not_compile_is_a_finding(self):
+    def test_a_fault_of_the_original_is_reported_once_as_that(self):
+        done = self.hunt(HAS + 'has OpLoopMerge && exit 7; cp "$2" "$4"', "--count", 50)
+        (finding,) = self.report()["findings"]
+        self.assertEqual((finding["count"], self.repro(finding)), (1, 0))
+        self.assertIn("the original shows it", done.stdout)
+
+    def test_glsl_that_does_not_compile_or_does_nothing_is_a_finding(self):
         cross = self.write_script(
             "cross",
             HAS + """
@@ -147,6 +194,7 @@ class Hunt(CommandTest):
             "in.spv",
             "--target",
             f"spirv-cross={cross}",
+            "--cross-flags=-V",
             "--out",
             "found",
             "--seed",
@@ -154,7 +202,8 @@ class Hunt(CommandTest):
             "--count",
             6,
         )
-        (finding,) = self.report()["findings"]
+        finding, lost_code = self.report()["findings"]
+        self.assertEqual(lost_code["kind"], "wrong-result")
         self.assertEqual(
             (finding["kind"], finding["signature"], self.repro(finding)),
             ("invalid-output", "_ : undeclared identifier", 0),
@@ -174,48 +223,79 @@ class Hunt(CommandTest):
         self.write("more/broken.spv", "not a module")
         self.run_command("fuzz", "in.spv", "-o", "more/deep/odd.spv", "--seed", 1)
         done = self.hunt(
-            'cmp -s "$2" more/deep/odd.spv && exit 1; cp "$2" "$4"', "more", "--count", 12
+            'cmp -s "$2" more/deep/odd.spv && echo unsupported && exit 1; cp "$2" "$4"',
+            "more", "--count", 12
         )
         self.assertIn("passing over more/broken.spv", done.stderr)
         self.assertIn("more/deep/odd.spv is set aside", done.stderr)
         self.assertEqual(self.report(), {"variants": 12, "findings": []})
 
-    def test_an_interrupted_shrink_is_kept_and_a_later_hunt_finishes_it(self):
-        """The compiler stalls on the first candidate that the shrinker gives it."""
-        body = """cmp -s "$2" in.spv && exec cp "$2" "$4"
-            echo >>calls; [ $(wc -l <calls) -eq 3 ] && sleep 600; kill -SEGV $$"""
-        self.write("calls", "")
-        arguments = [
-            "hunt",
-            "in.spv",
-            "--target",
-            "spirv-opt=" + self.write_script("opt", body),
-            "--out",
-            "found",
-            "-j",
-            1,
-            "--timeout",
-            900,
-            "--count",
-            1,
-            "--seed",
-            1,
-        ]
-        child = self.start_command(*arguments)
-        while len(self.read("calls")) < 3 and child.poll() is None:
+    def stall_in_a_search(self):
+        """Gives a hunt that has stored a finding, and whose compiler then hangs once."""
+        body = HAS + """has OpCopyObject || exec cp "$2" "$4"
+            [ -d found/findings ] && [ ! -e pid ] && echo $$ >pid && exec sleep 600
+            echo 'error: a copy'; exit 1"""
+        self.arguments = ["hunt", "in.spv", "--target", "spirv-opt=" + self.write_script("o", body),
+                          "--opt-flags=-O", "--out", "found", "-j", 1, "--timeout", 900,
+                          "--count", 6, "--seed", 1]
+        child = self.start_command(*self.arguments)
+        pid = self.folder / "pid"
+        while not (pid.exists() and pid.read_text()) and child.poll() is None:
             time.sleep(0.02)
+        return child
+
+    def assert_it_resumes(self):
+        (finding,) = self.report()["findings"]
+        self.assertEqual(self.repro(finding), 0)
+        self.assertIn("cut short", self.run_command("report", "found").stdout)
+        done = self.run_command(*self.arguments)
+        self.assertIn("1 finding in 6 variants", done.stdout)
+        self.assertLessEqual(self.size(f"found/{finding['dir']}/reduced.spv"), 20)
+        shutil.rmtree(self.folder / "found" / "findings")
+        self.assertIn("1 finding in 12 variants", self.run_command(*self.arguments).stdout)
+        self.assertEqual(self.repro(finding), 0)
+
+    def test_ctrl_c_loses_nothing_and_the_same_command_resumes(self):
+        child = self.stall_in_a_search()
         second = subprocess.run(
-            [SPVMORPH, *map(str, arguments)], cwd=self.folder, capture_output=True
+            [SPVMORPH, *map(str, self.arguments)], cwd=self.folder, capture_output=True
         )
         self.assertIn(b"another hunt is using this folder", second.stderr)
         child.send_signal(signal.SIGINT)
-        self.assertIn("shrinking was cut short", child.communicate()[0])
-        self.assertEqual((child.returncode, len(self.report()["findings"])), (0, 1))
+        child.communicate()
+        self.assertEqual(child.returncode, 0)
+        self.assertFalse(is_running(int(self.read("pid"))))
+        self.assert_it_resumes()
 
-        self.assertIn("needs 1 transformation,", self.run_command(*arguments).stdout)
-        shutil.rmtree(self.folder / "found" / "findings")
-        self.run_command(*arguments)
-        self.assertEqual(len(list(self.folder.glob("found/findings/*/repro.sh"))), 1)
+    def test_a_kill_loses_nothing_and_leaves_nothing_running(self):
+        child = self.stall_in_a_search()
+        child.kill()
+        child.communicate()
+        while is_running(int(self.read("pid"))) or list((self.folder / "tmp").iterdir()):
+            time.sleep(0.02)
+        self.assert_it_resumes()
+
+    def test_files_that_cannot_be_written_spoil_no_stored_finding(self):
+        """A limit on the size of files stands in for a full disk."""
+        self.hunt_one_fault("echo 'error: first'; exit 1")
+        before = self.report()["findings"]
+        self.run_command("-c", 'trap "" XFSZ; ulimit -f 32; exec "$@"', "-", SPVMORPH, "hunt",
+                         "in.spv", "--target", self.target, "--opt-flags=-O", "--out", "found",
+                         "--count", 50, program="sh", status=1)
+        self.assertEqual([f["dir"] for f in self.report()["findings"]], [f["dir"] for f in before])
+        self.assertEqual(self.repro(before[0]), 0)
+
+    def test_a_terminal_gets_a_table_and_a_log_plain_lines(self):
+        log = self.hunt('cp "$2" "$4"', "--count", 2).stderr
+        self.assertRegex(log, r"variants: 2 .* judged: 2 ")
+        self.assertNotIn("\033", log)
+        screen, terminal = pty.openpty()
+        subprocess.run([SPVMORPH, "hunt", "in.spv", "--target", "cmd=true {in}", "--out", "found",
+                        "--count", "1"], cwd=self.folder, env={**self.environment, "TERM": "xterm"},
+                       stderr=terminal, stdout=subprocess.DEVNULL, check=True)
+        self.assertRegex(os.read(screen, 4096), rb"(?s)findings\s+cmd=true \{in\} .*\033\[3A")
+        os.close(screen)
+        os.close(terminal)
 
     def test_the_real_compilers_run_on_the_built_in_shaders(self):
         self.run_command(

@@ -36,6 +36,9 @@ TEST(ids_names_and_places_are_left_out)
         "/tmp/work-x1/0/out.frag\nERROR: /tmp/work-x1/0/out.frag:61: '_812' : undeclared "
         "identifier \nERROR: 1 compilation errors.\n",
         "_ : undeclared identifier");
+    assert_signature(SM_EXITED, 2,
+                     "ERROR: /tmp/work-x1/0/out.comp:9: '' : does not return a value: fold\n",
+                     "_ : does not return a value: _");
     assert_signature(SM_EXITED, 1,
                      "a warning\r\nTool threw an exception: [a|b]+ \\d{x} \xff\xfe $.\r\n",
                      "Tool threw an exception: [a|b]+ \\d{x} _ $.");
@@ -52,6 +55,14 @@ TEST(a_crash_is_known_by_its_last_words)
     assert_signature(SM_SIGNALLED, SIGSEGV, "error: noise 12\n", "signal 11 (Segmentation fault)");
     assert_signature(SM_EXITED, 128 + SIGSEGV, "Segmentation fault\n",
                      "signal 11 (Segmentation fault)");
+    assert_signature(SM_EXITED, 0,
+                     "/src/opt/fold.c:56:24: runtime error: signed integer overflow: 1 + 2\n",
+                     "fold.c:56:24: runtime error: signed integer overflow");
+    assert_signature(SM_EXITED, 1,
+                     "SUMMARY: AddressSanitizer: heap-use-after-free /src/dce.c:31 in sweep\n",
+                     "SUMMARY: AddressSanitizer: heap-use-after-free dce.c:_ in sweep");
+    assert_signature(SM_EXITED, 101, "thread 'main' panicked at src/front.rs:7:9:\nno id 12\n",
+                     "panicked at src/front.rs:7:9:");
     assert_signature(SM_EXITED, 7, "", "exit status 7");
     assert_signature(SM_EXITED, 1, "warning: error recovery is off\nfatal: no id 7\n\n",
                      "fatal: no id _");

@@ -1,0 +1,149 @@
+"""Measures the hunt. See docs/benchmarks.md.
+
+usage: bench_hunt.py SPVMORPH yield [SEED...] | planted | rates
+
+The campaigns are left in hunt-bench/.
+"""
+
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bench import ROOT, count_instructions
+
+OUT = ROOT / "hunt-bench"
+LAVAPIPE = "/usr/share/vulkan/icd.d/lvp_icd.x86_64.json"
+
+
+@dataclass
+class Hunt:
+    folder: Path
+    seconds: float
+    generating: str
+    report: Any
+
+    @property
+    def rate(self) -> float:
+        return float(self.report["variants"] / self.seconds)
+
+    def list_findings(self) -> None:
+        for finding in self.report["findings"] + self.report.get("set_apart", []):
+            folder = self.folder / finding["dir"]
+            record = folder / "finding.json"
+            is_reduced = record.exists() and json.loads(record.read_text())["reduced"]
+            print(
+                f"{count_instructions(folder / 'reduced.spv'):5}{' ' if is_reduced else '+'}",
+                finding.get("standing", finding["kind"]),
+                finding["target"][-30:],
+                finding["signature"],
+                sep="  ",
+            )
+
+
+def hunt(spvmorph: str, name: str, targets: list[dict[str, Any]], *options: str) -> Hunt:
+    folder, targets_file = OUT / name, OUT / f"{name}.json"
+    shutil.rmtree(folder, ignore_errors=True)
+    OUT.mkdir(exist_ok=True)
+    targets_file.write_text(json.dumps(targets))
+    command = [spvmorph, "hunt", "--targets", str(targets_file), "--out", str(folder), *options]
+    start = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    seconds = time.perf_counter() - start
+    share = re.search(r"generating: (\S+)", done.stderr)
+    if done.returncode or not share:
+        sys.exit(done.stderr)
+    report = subprocess.check_output([spvmorph, "report", str(folder), "--json"])
+    return Hunt(folder, seconds, share[1], json.loads(report))
+
+
+def count_as_the_baseline_does(findings: list[dict[str, str]]) -> int:
+    """It had no stacks, ran nothing, and left timeouts out."""
+    return len(
+        {
+            (f["target"], "silent" if f["signature"].startswith("signal ") else f["signature"])
+            for f in findings
+            if f["kind"] not in ("wrong-result", "timeout")
+        }
+    )
+
+
+def measure_yield(spvmorph: str, seeds: list[str]) -> None:
+    current = os.environ.get("SPIRV_OPT", ROOT / ".deps/spirv/bin/spirv-opt")
+    targets = [
+        {"name": "Debian's spirv-opt", "target": "spirv-opt=/usr/bin/spirv-opt"},
+        {"name": "current spirv-opt", "target": f"spirv-opt={current}"},
+        {"name": "Debian's spirv-cross", "target": "spirv-cross=/usr/bin/spirv-cross"},
+    ]
+    references = sorted(map(str, (ROOT.parent / "shared" / "references").glob("*.spv")))
+    options = ["--classic", "--opt-flags=-O", "--cross-flags=-V", "--time", "15m", "-j1"]
+    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+    counts = []
+    for seed in seeds or ["1", "2", "3"]:
+        done = hunt(spvmorph, f"yield-{seed}", targets, *references, *options, "--seed", seed)
+        counts.append(count_as_the_baseline_does(done.report["findings"]))
+        done.list_findings()
+        print(
+            f"seed {seed}: {counts[-1]} signatures, {len(done.report['findings'])} findings, "
+            f"{done.report['variants']} variants, generating {done.generating}\n",
+            flush=True,
+        )
+    print(f"median: {statistics.median(counts)}")
+
+
+def measure_planted(spvmorph: str) -> None:
+    def faulty(build: str, faults: str) -> dict[str, Any]:
+        program = Path(spvmorph).parent / "tests" / f"faulty_compiler_{build}"
+        return {"name": faults, "target": f"cmd='{program}' {faults} {{in}} {{out}}", "timeout": 2}
+
+    targets = [
+        faulty("stripped", "crash-copy,crash-null,invalid,hang"),
+        faulty("sanitized", "overrun,overflow"),
+        faulty("stripped", "wrong-negation,wrong-lane,wrong-branch"),
+    ]
+    for name, chosen, count in (
+        ("planted", targets, "500"),
+        ("correct", [faulty("stripped", "none")], "10000"),
+    ):
+        done = hunt(spvmorph, name, chosen, "--count", count, "--seed", "1")
+        done.list_findings()
+        print(f"{name}: {len(done.report['findings'])} findings in {count} variants", flush=True)
+
+
+def measure_rates(spvmorph: str) -> None:
+    """Every signature is ignored, so that no time goes to shrinking one with a message."""
+    OUT.mkdir(exist_ok=True)
+    (OUT / "everything").write_text("\n".join("aeiou"))
+    same = ["--seed", "1", "--ignore", str(OUT / "everything")]
+    driver = "vulkan=" + os.environ.get("ICD", LAVAPIPE)
+    optimiser = {"target": "cmd=spirv-opt -O {in} -o /dev/null"}
+    for name, targets, count, jobs in (
+        ("driver", [{"target": driver}], "300", "-j1"),
+        ("driver-fresh", [{"target": driver, "fresh": True}], "300", "-j1"),
+        ("driver-j2", [{"target": driver}], "300", "-j2"),
+        ("optimiser", [optimiser], "600", "-j1"),
+        ("optimiser-j2", [optimiser], "600", "-j2"),
+    ):
+        done = hunt(spvmorph, name, list(targets), *same, "--count", count, jobs)
+        print(f"{name:14} {done.rate:6.2f} variants/s, generating {done.generating}", flush=True)
+
+
+def main() -> None:
+    spvmorph, what = str(Path(sys.argv[1]).resolve()), sys.argv[2]
+    if what == "yield":
+        measure_yield(spvmorph, sys.argv[3:])
+    elif what == "planted":
+        measure_planted(spvmorph)
+    else:
+        measure_rates(spvmorph)
+
+
+if __name__ == "__main__":
+    main()
