@@ -98,19 +98,20 @@ def measure_yield(spvmorph: str, seeds: list[str]) -> None:
     print(f"median: {statistics.median(counts)}")
 
 
-def measure_planted(spvmorph: str) -> None:
-    def faulty(build: str, faults: str) -> dict[str, Any]:
-        program = Path(spvmorph).parent / "tests" / f"faulty_compiler_{build}"
-        return {"name": faults, "target": f"cmd='{program}' {faults} {{in}} {{out}}", "timeout": 2}
+def faulty(spvmorph: str, build: str, faults: str) -> dict[str, Any]:
+    program = Path(spvmorph).parent / "tests" / f"faulty_compiler_{build}"
+    return {"name": faults, "target": f"cmd='{program}' {faults} {{in}} {{out}}", "timeout": 2}
 
+
+def measure_planted(spvmorph: str) -> None:
     targets = [
-        faulty("stripped", "crash-copy,crash-null,invalid,hang"),
-        faulty("sanitized", "overrun,overflow"),
-        faulty("stripped", "wrong-negation,wrong-lane,wrong-branch"),
+        faulty(spvmorph, "stripped", "crash-copy,crash-null,invalid,hang"),
+        faulty(spvmorph, "sanitized", "overrun,overflow"),
+        faulty(spvmorph, "stripped", "wrong-negation,wrong-lane,wrong-branch"),
     ]
     for name, chosen, count in (
         ("planted", targets, "500"),
-        ("correct", [faulty("stripped", "none")], "10000"),
+        ("correct", [faulty(spvmorph, "stripped", "none")], "10000"),
     ):
         done = hunt(spvmorph, name, chosen, "--count", count, "--seed", "1")
         done.list_findings()
@@ -118,20 +119,17 @@ def measure_planted(spvmorph: str) -> None:
 
 
 def measure_rates(spvmorph: str) -> None:
-    """Every signature is ignored, so that no time goes to shrinking one with a message."""
-    OUT.mkdir(exist_ok=True)
-    (OUT / "everything").write_text("\n".join("aeiou"))
-    same = ["--seed", "1", "--ignore", str(OUT / "everything")]
-    driver = "vulkan=" + os.environ.get("ICD", LAVAPIPE)
-    optimiser = {"target": "cmd=spirv-opt -O {in} -o /dev/null"}
-    for name, targets, count, jobs in (
-        ("driver", [{"target": driver}], "300", "-j1"),
-        ("driver-fresh", [{"target": driver, "fresh": True}], "300", "-j1"),
-        ("driver-j2", [{"target": driver}], "300", "-j2"),
-        ("optimiser", [optimiser], "600", "-j1"),
-        ("optimiser-j2", [optimiser], "600", "-j2"),
+    """The copier takes no time and has no faults, so it shows how our own work scales."""
+    driver = {"target": "vulkan=" + os.environ.get("ICD", LAVAPIPE)}
+    copier = faulty(spvmorph, "stripped", "none")
+    for name, target, count, jobs in (
+        ("driver", driver, "200", "-j1"),
+        ("driver-fresh", {**driver, "fresh": True}, "200", "-j1"),
+        ("driver-j2", driver, "200", "-j2"),
+        ("copier", copier, "600", "-j1"),
+        ("copier-j2", copier, "600", "-j2"),
     ):
-        done = hunt(spvmorph, name, list(targets), *same, "--count", count, jobs)
+        done = hunt(spvmorph, name, [target], "--seed", "1", "--count", count, jobs)
         print(f"{name:14} {done.rate:6.2f} variants/s, generating {done.generating}", flush=True)
 
 
