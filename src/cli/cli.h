@@ -96,9 +96,9 @@ typedef enum {
     SM_JSON,
 } sm_report_form;
 
-/* Prints the report of a campaign's folder, and gives how many findings it has. `page` is where the
- * HTML goes, or NULL for the usual place. */
-bool sm_print_report(sm_invocation *call, const char *folder, sm_report_form form, const char *page,
-                     uint32_t *findings);
+/* Prints the report of a campaign's folder. `page` is where the HTML goes, or NULL for the usual
+ * place. */
+bool sm_print_report(sm_invocation *call, const char *folder, sm_report_form form,
+                     const char *page);
 
 #endif

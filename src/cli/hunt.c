@@ -89,7 +89,8 @@ static bool run(sm_invocation *call)
         {"--ignore", NULL, "FILE", "a part of a signature on each line", .text = &ignore_list},
         {"--max-findings", NULL, "N", "of each target; later ones are only counted (200)",
          .number = &most_findings, .least = 1, .most = UINT32_MAX},
-        {"--fail-on-findings", NULL, NULL, "exit 1 if the folder has any",
+        {"--fail-on-findings", NULL, NULL,
+         "exit 1 if the folder has any for these targets that is not ignored",
          .flag = &fails_on_findings},
         {0},
     };

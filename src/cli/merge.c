@@ -23,7 +23,7 @@ static bool run(sm_invocation *call)
         ok = sm_is_same_file(folder, call->operands.items[i]) ||
              sm_merge_campaign(store, folder, call->operands.items[i], &call->error);
     sm_store_close(store);
-    return ok && sm_print_report(call, folder, SM_TEXT_AND_PAGE, NULL, &(uint32_t){0});
+    return ok && sm_print_report(call, folder, SM_TEXT_AND_PAGE, NULL);
 }
 
 const sm_command sm_merge_command = {

@@ -22,8 +22,7 @@ static bool write_page(sm_invocation *call, const sm_report *report, const char 
     return ok || !wanted;
 }
 
-bool sm_print_report(sm_invocation *call, const char *folder, sm_report_form form, const char *page,
-                     uint32_t *findings)
+bool sm_print_report(sm_invocation *call, const char *folder, sm_report_form form, const char *page)
 {
     sm_store *store = sm_store_open(folder, &call->error);
     sm_report report = {0};
@@ -37,7 +36,6 @@ bool sm_print_report(sm_invocation *call, const char *folder, sm_report_form for
     fputs(sm_text_string(&text), stdout);
     fflush(stdout);
     sm_vector_free(&text);
-    *findings = report.findings.count;
     return ok && ((form == SM_JSON && !page) || write_page(call, &report, folder, page));
 }
 
@@ -52,7 +50,7 @@ static bool run(sm_invocation *call)
     };
     return sm_parse_options(call, options) &&
            sm_print_report(call, call->operands.items[0], as_json ? SM_JSON : SM_TEXT_AND_PAGE,
-                           page, &(uint32_t){0});
+                           page);
 }
 
 const sm_command sm_report_command = {

@@ -113,6 +113,8 @@ static bool run(sm_invocation *call)
     };
     if (!sm_parse_options(call, options))
         return false;
+    j.options.seconds = targets.has_timeout ? targets.seconds : 0;
+    j.options.resident_mib = targets.has_memory ? (uint32_t)targets.memory : 0;
     /* A build that is missing or broken must not pass for one that has the fault. */
     call->failure_status = j.bisects ? BISECT_SKIP : 0;
     return sm_open_targets(call, &targets, &j.options.targets) &&

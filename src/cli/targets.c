@@ -18,18 +18,10 @@ static bool check_target(sm_invocation *call, const sm_targets *targets, uint32_
            sm_fail_usage(&call->error, "the target %s has text that is not UTF-8", target->name);
 }
 
-bool sm_open_targets(sm_invocation *call, const sm_target_options *options, sm_targets *targets)
+static bool complete_targets(sm_invocation *call, const sm_target_options *options,
+                             sm_targets *targets, uint32_t first)
 {
-    for (uint32_t i = 0; i < options->specs.count; i++) {
-        sm_list_push(&call->arena, targets, (sm_target){0});
-        if (!sm_parse_target(&targets->items[i], options->specs.items[i], &call->arena,
-                             &call->error))
-            return false;
-    }
-    for (uint32_t i = 0; i < options->files.count; i++)
-        if (!sm_read_targets(options->files.items[i], &call->arena, targets, &call->error))
-            return false;
-    for (uint32_t i = 0; i < targets->count; i++) {
+    for (uint32_t i = first; i < targets->count; i++) {
         sm_target *target = &targets->items[i];
         const char *flags = target->type == SM_SPIRV_OPT     ? options->opt_flags
                             : target->type == SM_SPIRV_CROSS ? options->cross_flags
@@ -41,6 +33,25 @@ bool sm_open_targets(sm_invocation *call, const sm_target_options *options, sm_t
             return false;
     }
     return true;
+}
+
+bool sm_open_targets(sm_invocation *call, const sm_target_options *options, sm_targets *targets)
+{
+    for (uint32_t i = 0; i < options->specs.count; i++) {
+        sm_list_push(&call->arena, targets, (sm_target){0});
+        if (!sm_parse_target(&targets->items[i], options->specs.items[i], &call->arena,
+                             &call->error))
+            return false;
+    }
+    bool ok = complete_targets(call, options, targets, 0);
+    for (uint32_t i = 0; ok && i < options->files.count; i++) {
+        const char *path = options->files.items[i];
+        uint32_t first = targets->count;
+        ok = sm_read_targets(path, &call->arena, targets, &call->error) &&
+             (complete_targets(call, options, targets, first) ||
+              sm_fail_within(&call->error, "%s", path));
+    }
+    return ok;
 }
 
 sm_limits sm_limits_of(const sm_target_options *options)
@@ -74,6 +85,13 @@ bool sm_run_hunt(sm_invocation *call, const sm_target_options *targets, sm_hunt_
                              sm_version_line(&call->arena)};
     hunt->progress = (sm_warnings){sm_show_message, &display};
     hunt->show_status = sm_show_status;
-    return sm_hunt(hunt, &call->error) &&
-           sm_print_report(call, hunt->folder, SM_TEXT_AND_PAGE, NULL, findings);
+    /* So that they go into its findings. */
+    for (sm_target *target = hunt->targets.items;
+         target < hunt->targets.items + hunt->targets.count; target++) {
+        target->seconds = target->seconds > 0 ? target->seconds : hunt->limits.seconds;
+        if (!target->resident_mib)
+            target->resident_mib = hunt->limits.resident_mib;
+    }
+    return sm_hunt(hunt, findings, &call->error) &&
+           sm_print_report(call, hunt->folder, SM_TEXT_AND_PAGE, NULL);
 }

@@ -11,6 +11,7 @@ typedef struct {
     const char *opt_flags, *cross_flags;
     double seconds;
     uint64_t memory;
+    bool has_timeout, has_memory;
 } sm_target_options;
 
 #define SM_NEW_TARGET_OPTIONS         \
@@ -25,9 +26,9 @@ typedef struct {
     {"--targets", NULL, "FILE", "JSON: targets with their own arguments, environment and limits",  \
      .texts = &(o)->files},                                                                        \
     {"--timeout", NULL, "S", "time limit of each run of a compiler (10s)",                         \
-     .seconds = &(o)->seconds},                                                                    \
+     .seconds = &(o)->seconds, .given = &(o)->has_timeout},                                        \
     {"--memory", NULL, "MIB", "its limit of resident memory (4096)", .number = &(o)->memory,       \
-     .least = 1, .most = UINT32_MAX}
+     .least = 1, .most = UINT32_MAX, .given = &(o)->has_memory}
 
 #define SM_FLAG_OPTIONS(o)                                                                         \
     {"--opt-flags", NULL, "WORDS", "fixed flags for spirv-opt, such as -O",                        \

@@ -30,7 +30,8 @@ typedef struct {
     const sm_shader *touchstone; /* it passed this at the start */
     /* Seconds spent on faults that turned out to be nothing new. */
     double wasted[SM_TRIAL_RESULT_COUNT];
-    uint32_t shaders_set_aside, known;
+    uint32_t shaders_set_aside;
+    bool is_full; /* it has met the limit on findings */
 } sm_target_state;
 
 /* A signature that has been met. */
@@ -39,6 +40,7 @@ typedef struct {
     const char *kinds;  /* as in sm_shape; empty for one of an earlier hunt */
     uint32_t attempts;  /* by this hunt, to make a finding of it */
     bool is_busy, is_ignored, is_to_resume;
+    bool is_met; /* by this hunt */
 } sm_known;
 
 typedef struct {
@@ -54,8 +56,8 @@ typedef struct {
     sm_store *store;
     sm_hunt_status status;
     sm_target_state *targets;
-    sm_pair *pairs; /* by shader and then target */
-    uint64_t under_way;
+    sm_pair *pairs;     /* by shader and then target */
+    uint32_t left_over; /* how many of the first of the variants begun are from an earlier run */
     double inquiry_seconds;
     SM_LIST(sm_known *) known;
     sm_map aliases; /* from sm_hash_shrunk to one more than a position among those */

@@ -155,6 +155,11 @@ static void settle_timeout(sm_inquiry *q)
     q->dismissal = "no small case takes as long";
 }
 
+static bool is_unsteady(const sm_inquiry *q)
+{
+    return sm_goes_on(q) && q->c->standing == SM_INTERMITTENT;
+}
+
 void sm_settle_case(sm_inquiry *q)
 {
     sm_case *c = q->c;
@@ -169,11 +174,15 @@ void sm_settle_case(sm_inquiry *q)
     if (sm_is_stopped(q->trial->limits))
         q->trial->limits.stop = NULL;
     repeat(q, FINAL_REPEATS);
-    if (sm_goes_on(q) && !c->hits) {
-        /* The search has followed something else: what an earlier shader left in the driver, say.
-         */
-        sm_vector_copy(&c->reduced, &c->variant);
+    /* The search may have strayed to a case that is less sure, or have followed something else:
+     * what an earlier shader left in the driver, say. */
+    if (is_unsteady(q)) {
+        sm_vector_copy(&c->reduced, &c->shrunk);
         c->is_reduced = false;
+        repeat(q, FINAL_REPEATS);
+    }
+    if (is_unsteady(q)) {
+        sm_vector_copy(&c->reduced, &c->variant);
         repeat(q, FINAL_REPEATS);
     }
     q->trial->limits.stop = stop;

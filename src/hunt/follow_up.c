@@ -156,6 +156,8 @@ static void pursue_by_message(pursuit *p)
     if (may_reduce)
         sm_reduce_case(with_deadline(p));
     sm_settle_case(&p->q);
+    if (p->q.c->standing == SM_OUR_BUG)
+        claim(p);
     store(p);
 }
 
@@ -217,6 +219,8 @@ static bool account_for(pursuit *p, double seconds)
         campaign->targets[sm_index_of(campaign, c->order.target)].wasted[c->kind] += seconds;
     if (p->is_ours)
         p->known->is_busy = false;
+    if (p->known)
+        p->known->is_met = true;
     if (p->known && p->known->is_ignored)
         outcome =
             (sm_outcome_count){outcome.target, "ignored", p->known->finding.fault.signature, 1};
@@ -275,9 +279,7 @@ static void finish(pursuit *p)
     if (sm_is_mute(c->kind)) {
         sm_name_by_shape(c);
         pthread_mutex_lock(&campaign->lock);
-        const sm_known *other = sm_find_known(campaign, c, p->known);
-        if (other && (other->finding.is_finished ||
-                      strcmp(other->finding.fault.signature, c->signature.text) == 0)) {
+        if (sm_find_known(campaign, c, p->known)) {
             p->is_ours = false;
             p->q.failed = !sm_withdraw_known(campaign, p->known, p->q.error);
         }

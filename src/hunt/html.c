@@ -28,7 +28,7 @@ static bool is_control(uint32_t c)
            (c >= 0x2066 && c <= 0x2069) || c == 0xfffe || c == 0xffff;
 }
 
-void sm_html_append(sm_text *html, const char *text, size_t size)
+static void append(sm_text *html, const char *text, size_t size, const char *markup)
 {
     for (size_t at = 0; at < size;) {
         uint32_t c = 0;
@@ -37,12 +37,22 @@ void sm_html_append(sm_text *html, const char *text, size_t size)
             sm_text_format(html, "\\x%02x", (uint8_t)text[at]);
         else if (is_control(c))
             sm_text_format(html, "\\u%04x", c);
-        else if (length == 1 && strchr("&<>\"'", text[at]))
+        else if (length == 1 && strchr(markup, text[at]))
             sm_text_format(html, "&#%u;", c);
         else
             sm_text_append(html, text + at, length);
         at += SM_MAX(length, 1);
     }
+}
+
+void sm_append_legibly(sm_text *plain, const char *text, size_t size)
+{
+    append(plain, text, size, "");
+}
+
+void sm_html_append(sm_text *html, const char *text, size_t size)
+{
+    append(html, text, size, "&<>\"'");
 }
 
 void sm_html_add(sm_text *html, const char *string)

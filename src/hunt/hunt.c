@@ -61,7 +61,7 @@ static bool count_trial(sm_hunter *hunter, const sm_target *target)
 static bool test_variant(sm_hunter *hunter, uint64_t index, bool *is_tested)
 {
     const sm_hunt_options *options = hunter->campaign->options;
-    sm_random random = {options->seed};
+    sm_random random = {hunter->campaign->status.progress.seed};
     random.state = sm_random_next(&random) + index * options->shard_count + options->shard;
     uint32_t shader = sm_random_below(&random, options->corpus->count);
     const sm_original *original = sm_original_at(hunter->campaign, shader);
@@ -86,7 +86,7 @@ static bool test_variant(sm_hunter *hunter, uint64_t index, bool *is_tested)
     return true;
 }
 
-/* These four are called with the lock held. */
+/* These five are called with the lock held. */
 
 static void fail_campaign(sm_campaign *campaign, const sm_error *error)
 {
@@ -111,12 +111,25 @@ static bool claim_variant(sm_campaign *campaign, uint64_t *index)
         (options->count + options->shard_count - 1 - options->shard) / options->shard_count;
     if (campaign->failed || sm_is_stopped(options->limits) || options->is_triage ||
         !has_usable_shader(campaign) ||
-        (options->count && progress->variants + campaign->under_way >= share) ||
         (options->seconds > 0 && sm_now() - campaign->started > options->seconds))
         return false;
-    campaign->under_way++;
-    *index = progress->next_index++;
+    if (campaign->left_over) {
+        *index = progress->begun.items[--campaign->left_over];
+        return true;
+    }
+    if (options->count && progress->variants + progress->begun.count >= share)
+        return false;
+    sm_vector_push(&progress->begun, *index = progress->next_index++);
     return true;
+}
+
+static void finish_variant(sm_progress *progress, uint64_t index, bool is_tested)
+{
+    uint32_t position = 0;
+    while (progress->begun.items[position] != index)
+        position++;
+    progress->begun.items[position] = progress->begun.items[--progress->begun.count];
+    progress->variants += is_tested;
 }
 
 static void save(sm_campaign *campaign)
@@ -159,8 +172,9 @@ static bool hunt_variants(sm_hunter *hunter)
         if (!is_claimed)
             return true;
         ok = test_variant(hunter, index, &is_tested);
-        SM_LOCKED(campaign,
-                  (campaign->under_way--, campaign->status.progress.variants += is_tested));
+        /* One that was cut off may show a fault that is not stored yet, so it is to do again. */
+        if (ok && !sm_is_stopped(campaign->limits))
+            SM_LOCKED(campaign, finish_variant(&campaign->status.progress, index, is_tested));
     }
     return false;
 }
@@ -219,15 +233,19 @@ static bool prepare(sm_campaign *campaign)
     bool ok = true;
     for (uint32_t i = 0; ok && i < options->targets.count; i++)
         ok = sm_probe_target(&scout, &options->targets.items[i]);
+    sm_progress *progress = &campaign->status.progress;
+    const char *shard =
+        sm_arena_format(&campaign->arena, "%u/%u", options->shard, options->shard_count);
     ok = ok && (!options->is_triage || sm_provoke_fault(&scout)) &&
          (campaign->store = sm_store_create(options->folder, &scout.error)) &&
-         sm_store_begin(campaign->store, options->command, &campaign->status.progress,
-                        &scout.error) &&
+         sm_store_begin(campaign->store, options->command, shard, progress, &scout.error) &&
          sm_recall_findings(campaign, &scout.error);
-    if (campaign->status.progress.seconds > 0)
-        sm_warn(options->progress, "going on after %.0f s and %" PRIu64 " variants",
-                campaign->status.progress.seconds, campaign->status.progress.variants);
-    campaign->started -= campaign->status.progress.seconds;
+    if (progress->seconds > 0)
+        sm_warn(options->progress,
+                "going on after %.0f s and %" PRIu64 " variants, with seed %" PRIu64,
+                progress->seconds, progress->variants, progress->seed);
+    campaign->started -= progress->seconds;
+    campaign->left_over = progress->begun.count;
     return retire_hunter(&scout, ok);
 }
 
@@ -267,7 +285,7 @@ static void lay_out(sm_campaign *campaign)
         campaign->status.targets[i].name = targets.items[i].name;
 }
 
-bool sm_hunt(const sm_hunt_options *options, sm_error *error)
+bool sm_hunt(const sm_hunt_options *options, uint32_t *findings, sm_error *error)
 {
     sm_guard_process guard;
     sm_campaign campaign = {options,
@@ -275,7 +293,8 @@ bool sm_hunt(const sm_hunt_options *options, sm_error *error)
                             sm_now(),
                             .lock = PTHREAD_MUTEX_INITIALIZER,
                             .is_done = PTHREAD_COND_INITIALIZER,
-                            .hunters = options->jobs};
+                            .hunters = options->jobs,
+                            .status.progress.seed = options->seed};
     campaign.limits.guard = &guard;
     lay_out(&campaign);
     campaign.failed = !sm_start_guard(&guard, &campaign.arena, &campaign.error);
@@ -284,7 +303,10 @@ bool sm_hunt(const sm_hunt_options *options, sm_error *error)
         conclude(&campaign);
     }
 
+    *findings = sm_count_findings(&campaign);
+
     sm_end_guard(&guard);
+    sm_vector_free(&campaign.status.progress.begun);
     sm_store_close(campaign.store);
     for (uint32_t i = 0; i < options->corpus->count; i++)
         sm_original_free(&campaign.originals[i].original);

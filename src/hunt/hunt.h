@@ -48,6 +48,8 @@ typedef struct {
     void (*show_status)(void *context, const sm_hunt_status *status, bool is_last);
 } sm_hunt_options;
 
-bool sm_hunt(const sm_hunt_options *options, sm_error *error);
+/* `findings` takes how many the folder has for these targets, bar the ignored ones; for triage, how
+ * many the shader showed. */
+bool sm_hunt(const sm_hunt_options *options, uint32_t *findings, sm_error *error);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "hunt/finding.h"
+#include "hunt/html.h"
 #include "ir/binary.h"
 
 enum {
@@ -11,18 +12,28 @@ enum {
     MOST_LINE_SIZE = 500,
 };
 
-/* Indented, since no text can break out of that as it can out of a fence. */
+static const char *next_line(const char *text)
+{
+    text += strcspn(text, "\r\n");
+    return text + strspn(text, "\r\n");
+}
+
+/* Indented, since no text can break out of that as it can out of a fence. An error comes first and
+ * a crash message last, so the middle of a long text is what goes. */
 static void add_block(sm_text *issue, const char *text, uint32_t most_lines)
 {
+    uint32_t count = 0, half = most_lines / 2;
+    for (const char *line = text; *line; line = next_line(line))
+        count++;
     sm_text_add(issue, "\n");
-    for (uint32_t lines = 0; *text; lines++) {
-        size_t length = strcspn(text, "\r\n");
-        if (lines == most_lines) {
-            sm_text_add(issue, "    [the rest is in the attached files]\n");
-            break;
+    for (uint32_t i = 0; i < count; i++, text = next_line(text)) {
+        if (i < half || count - i <= half) {
+            sm_text_add(issue, "    ");
+            sm_append_legibly(issue, text, SM_MIN(strcspn(text, "\r\n"), MOST_LINE_SIZE));
+            sm_text_add(issue, "\n");
+        } else if (i == half) {
+            sm_text_add(issue, "    [more is in the attached files]\n");
         }
-        sm_text_format(issue, "    %.*s\n", (int)SM_MIN(length, MOST_LINE_SIZE), text);
-        text += length + strspn(text + length, "\r\n");
     }
     sm_text_add(issue, "\n");
 }
@@ -146,7 +157,7 @@ void sm_write_issue(const sm_case *c, const char *versions, const char *assembly
     add_steps(c, amber, issue);
     sm_text_add(issue, "## What happens\n");
     if (c->kind == SM_TIMEOUT)
-        sm_text_add(issue, "\nIt has not finished when the time limit ends it.\n\n");
+        sm_text_format(issue, "\nIt has not finished after %g s.\n\n", c->order.target->seconds);
     if (c->difference.count)
         add_block(issue, c->difference.items, MOST_LOG_LINES);
     else if (c->kind != SM_TIMEOUT)

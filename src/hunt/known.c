@@ -32,7 +32,6 @@ static void recall(sm_campaign *campaign, const sm_finding *finding)
         known->is_to_resume =
             finding->standing == SM_FINDING && !finding->is_finished && !known->is_ignored;
         sm_list_push(&campaign->arena, &campaign->known, known);
-        campaign->targets[i].known++;
     }
 }
 
@@ -73,8 +72,10 @@ sm_known *sm_find_known(const sm_campaign *campaign, const sm_case *c, const sm_
         const char *signature = known->finding.fault.signature;
         if (known == self || !is_of(known, c->order.target, c->kind))
             continue;
+        /* A case that is still large has the operations of many another. */
         if (strcmp(signature, c->signature.text) == 0 ||
-            (!alike && goes_by_shape && known->finding.standing == c->standing &&
+            (!alike && goes_by_shape && known->finding.is_finished &&
+             known->finding.standing == c->standing &&
              sm_is_same_shape((sm_shape){signature, known->kinds}, shape)))
             alike = known;
     }
@@ -82,17 +83,44 @@ sm_known *sm_find_known(const sm_campaign *campaign, const sm_case *c, const sm_
     return alike;
 }
 
+static bool has_room(sm_campaign *campaign, const sm_target *target)
+{
+    uint32_t folders = 0, most = campaign->options->most_findings;
+    for (uint32_t i = 0; i < campaign->known.count; i++) {
+        const sm_known *known = campaign->known.items[i];
+        folders += (known->finding.dir || known->is_busy) &&
+                   strcmp(known->finding.fault.target, target->name) == 0;
+    }
+    bool *is_full = &campaign->targets[sm_index_of(campaign, target)].is_full;
+    if (folders >= most && !*is_full)
+        sm_warn(campaign->options->progress,
+                "%s has reached --max-findings (%u), so its new faults are only counted",
+                target->name, most);
+    *is_full = folders >= most;
+    return !*is_full;
+}
+
+uint32_t sm_count_findings(const sm_campaign *campaign)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < campaign->known.count; i++) {
+        const sm_known *known = campaign->known.items[i];
+        count += known->finding.dir && known->finding.standing == SM_FINDING &&
+                 (campaign->options->is_triage ? known->is_met : !known->is_ignored);
+    }
+    return count;
+}
+
 sm_known *sm_add_known(sm_campaign *campaign, const sm_case *c)
 {
-    sm_target_state *target = &campaign->targets[sm_index_of(campaign, c->order.target)];
-    if (target->known >= campaign->options->most_findings)
+    bool is_ignored = sm_is_ignored(campaign, c->signature.text);
+    if (!is_ignored && !has_room(campaign, c->order.target))
         return NULL;
-    target->known++;
     sm_known *known = sm_arena_new(&campaign->arena, sm_known, 1);
     known->finding = sm_finding_of(c, &campaign->arena);
     known->finding.dir = NULL;
     known->kinds = sm_kinds_of_case(c, &campaign->arena);
-    known->is_ignored = sm_is_ignored(campaign, c->signature.text);
+    known->is_ignored = is_ignored;
     sm_list_push(&campaign->arena, &campaign->known, known);
     return known;
 }
@@ -134,7 +162,7 @@ bool sm_store_known(sm_campaign *campaign, sm_known *known, const sm_case *c, co
     bool was_finding = old.dir && old.standing == SM_FINDING;
     if (new.standing == SM_FINDING && !was_finding)
         ++*findings;
-    else if (new.standing != SM_FINDING && was_finding &&*findings)
+    else if (*findings && was_finding && new.standing != SM_FINDING)
         --*findings;
     known->finding = new;
     return true;

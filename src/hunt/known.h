@@ -14,6 +14,9 @@ sm_known *sm_find_known(const sm_campaign *campaign, const sm_case *c, const sm_
 /* NULL if its target has all that it may have. */
 sm_known *sm_add_known(sm_campaign *campaign, const sm_case *c);
 
+/* As sm_hunt gives it. */
+uint32_t sm_count_findings(const sm_campaign *campaign);
+
 /* Whether a module with these operations might show a wrong result that is known. */
 bool sm_may_be_known(const sm_campaign *campaign, const sm_target *target, const char *operations);
 

@@ -1,5 +1,7 @@
 #include "hunt/original.h"
 
+#include <string.h>
+
 #include "sequence/facts_file.h"
 #include "shader/run_facts.h"
 
@@ -36,6 +38,22 @@ void sm_study_original(sm_original *original, uint64_t seed)
     sm_assume_facts(&shader->state.facts, &shader->state.module, facts, shader->name,
                     (sm_warnings){0});
     sm_record_facts(&original->facts, facts);
+}
+
+bool sm_load_trivial_shader(sm_shader *shader, sm_error *error)
+{
+    static const char text[] =
+        "; Version: 1.0\n"
+        "OpCapability Shader OpMemoryModel Logical GLSL450\n"
+        "OpEntryPoint GLCompute %1 \"main\" OpExecutionMode %1 LocalSize 1 1 1\n"
+        "%2 = OpTypeVoid %3 = OpTypeFunction %2\n"
+        "%1 = OpFunction %2 None %3 %4 = OpLabel OpReturn OpFunctionEnd\n";
+    sm_bytes bytes = {0};
+    sm_vector_append(&bytes, text, strlen(text));
+    bool ok = shader->name || (sm_shader_read(shader, "empty.spvasm", &bytes, error) &&
+                               sm_shader_validate(shader, (sm_environment){0}, error));
+    sm_vector_free(&bytes);
+    return ok;
 }
 
 void sm_original_free(sm_original *original)

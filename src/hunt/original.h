@@ -26,4 +26,7 @@ static inline const sm_baseline *sm_run_of(const sm_original *original)
 /* The shader is not its to free. */
 void sm_original_free(sm_original *original);
 
+/* One that any working compiler passes. Does nothing if it is loaded already. */
+bool sm_load_trivial_shader(sm_shader *shader, sm_error *error);
+
 #endif

@@ -1,29 +1,14 @@
 /* What a hunt learns before it trusts a target, or gives it the variants of a shader. */
-#include <string.h>
-
 #include "base/clock.h"
 #include "hunt/campaign.h"
+#include "run/explain.h"
 
 enum {
     MOST_PROBING_SECONDS = 20,
     MOST_DRAWS_OF_TRIAGE = 200,
+    /* It has seen a fault, though perhaps one that comes and goes. */
+    TRIES_OF_TRIAGE = 10,
 };
-
-static bool load_trivial(sm_shader *shader, sm_error *error)
-{
-    static const char text[] =
-        "; Version: 1.0\n"
-        "OpCapability Shader OpMemoryModel Logical GLSL450\n"
-        "OpEntryPoint GLCompute %1 \"main\" OpExecutionMode %1 LocalSize 1 1 1\n"
-        "%2 = OpTypeVoid %3 = OpTypeFunction %2\n"
-        "%1 = OpFunction %2 None %3 %4 = OpLabel OpReturn OpFunctionEnd\n";
-    sm_bytes bytes = {0};
-    sm_vector_append(&bytes, text, strlen(text));
-    bool ok = shader->name || (sm_shader_read(shader, "empty.spvasm", &bytes, error) &&
-                               sm_shader_validate(shader, (sm_environment){0}, error));
-    sm_vector_free(&bytes);
-    return ok;
-}
 
 static bool compile(sm_hunter *hunter, const sm_target *target, const sm_shader *shader)
 {
@@ -37,7 +22,7 @@ bool sm_probe_target(sm_hunter *hunter, sm_target *target)
     sm_campaign *campaign = hunter->campaign;
     const sm_corpus *corpus = campaign->options->corpus;
     sm_trial *trial = &hunter->trial;
-    if (!load_trivial(&campaign->trivial, &hunter->error) ||
+    if (!sm_load_trivial_shader(&campaign->trivial, &hunter->error) ||
         !(target->version = sm_ask_version(trial, target, &campaign->arena, &hunter->error)))
         return false;
     double deadline = sm_now() + MOST_PROBING_SECONDS;
@@ -97,12 +82,21 @@ bool sm_provoke_fault(sm_hunter *hunter)
         }
     } while (!options->inputs && inputs_matter && ++seed < MOST_DRAWS_OF_TRIAGE &&
              sm_now() < deadline && !sm_is_stopped(trial->limits));
-    return sm_fail_input(
-        &hunter->error, "%s shows no fault: %s", shader->name,
-        !judged ? sm_trial_summary(trial)
-        : options->inputs
-            ? "its result is right with these inputs"
-            : "its result is right with generated inputs; give your own with --bind or --inputs");
+    sm_text why = {0};
+    if (judged)
+        sm_text_add(&why, options->inputs ? "its result is right with these inputs"
+                                          : "its result is right with generated inputs; give "
+                                            "your own with --bind or --inputs");
+    else if (sm_run_of(original) && !sm_has_result(&original->baseline) &&
+             sm_has_passed(trial->result))
+        sm_explain_interpretation(&original->baseline.interpretation, &original->baseline.launch,
+                                  &why);
+    else
+        sm_text_add(&why, sm_trial_summary(trial));
+    sm_error_set(&hunter->error, SM_ERROR_INPUT, "%s shows no fault: %.*s", shader->name,
+                 (int)why.count - sm_ends_with(why.items, "\n"), why.items);
+    sm_vector_free(&why);
+    return false;
 }
 
 const sm_original *sm_original_at(sm_campaign *campaign, uint32_t shader)
@@ -110,7 +104,7 @@ const sm_original *sm_original_at(sm_campaign *campaign, uint32_t shader)
     sm_original_slot *slot = &campaign->originals[shader];
     pthread_mutex_lock(&slot->lock);
     if (!slot->is_studied)
-        sm_study_original(&slot->original, campaign->options->seed);
+        sm_study_original(&slot->original, campaign->status.progress.seed);
     slot->is_studied = true;
     pthread_mutex_unlock(&slot->lock);
     return &slot->original;
@@ -147,10 +141,16 @@ static bool try_original(sm_hunter *hunter, const sm_original *original, const s
     sm_order order = {target, sm_draw_flags(target, NULL, &hunter->arena), shader->environment,
                       .expected = run};
     sm_pair found = {0};
-    if ((target->type == SM_VULKAN && run && run->interpretation.conclusion == SM_CANNOT_JUDGE &&
-         !sm_run_on_device(trial, order, original, &found.on_device, &hunter->error)) ||
-        !sm_run_trial(trial, &order, &shader->words, &hunter->error))
+    if (target->type == SM_VULKAN && run && run->interpretation.conclusion == SM_CANNOT_JUDGE &&
+        !sm_run_on_device(trial, order, original, &found.on_device, &hunter->error))
         return false;
+    int tries = hunter->campaign->options->is_triage ? TRIES_OF_TRIAGE : 1;
+    do {
+        if (!sm_run_trial(trial, &order, &shader->words, &hunter->error)) {
+            sm_result_free(&found.on_device);
+            return false;
+        }
+    } while (--tries && sm_has_passed(trial->result));
     found.state = sm_has_passed(trial->result)       ? SM_PAIR_USABLE
                   : trial->result == SM_WRONG_RESULT ? SM_PAIR_MISCOMPILED
                                                      : SM_PAIR_SET_ASIDE;

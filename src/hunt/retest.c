@@ -39,6 +39,8 @@ static void take_place(sm_stored_case *s, const sm_target *other)
         target->environment = other->environment;
     if (other->seconds > 0)
         target->seconds = other->seconds;
+    if (other->resident_mib)
+        target->resident_mib = other->resident_mib;
 }
 
 /* Line numbers and offsets differ between builds, so a signature is too strict a test here. */
@@ -68,6 +70,20 @@ static bool use_module(sm_case *c, const char *path, sm_error *error)
     return ok;
 }
 
+/* A bare signal or a hang is also what a build that is wholly broken gives. */
+static bool passes_anything(const sm_case *c, sm_trial *trial, sm_error *error)
+{
+    sm_shader trivial = {0};
+    sm_order order = {c->order.target, c->order.flags, .environment = c->order.environment};
+    bool ok = sm_load_trivial_shader(&trivial, error) &&
+              sm_run_trial(trial, &order, &trivial.words, error) &&
+              (!sm_is_fault(trial->result) ||
+               sm_run_trial(trial, &order, &c->original->shader->words, error));
+    sm_shader_free(&trivial);
+    return ok && (!sm_is_fault(trial->result) ||
+                  sm_fail_input(error, "it does not even pass an empty shader"));
+}
+
 static bool try_again(sm_retest *retest, sm_stored_case *s, sm_trial *trial, sm_arena *arena,
                       sm_error *error)
 {
@@ -83,14 +99,15 @@ static bool try_again(sm_retest *retest, sm_stored_case *s, sm_trial *trial, sm_
     bool needs_judging = c->kind == SM_WRONG_RESULT && !c->order.on_device;
     retest->log = sm_arena_format(arena, "%s%s", sm_text_string(&trial->outcome.output),
                                   sm_text_string(&trial->difference));
-    if (is_same_fault(c, trial))
+    if (is_same_fault(c, trial)) {
         retest->verdict = SM_STILL_THERE;
-    else if (trial->result == SM_JUDGED || (trial->result == SM_COMPILED && !needs_judging))
-        retest->verdict = SM_FIXED;
-    else
-        return sm_fail_input(error, "%s: %s", sm_trial_result_name(trial->result),
-                             sm_trial_summary(trial));
-    return true;
+        return (!c->signature.is_silent && c->kind != SM_TIMEOUT) ||
+               passes_anything(c, trial, error);
+    }
+    retest->verdict = SM_FIXED;
+    return trial->result == SM_JUDGED || (trial->result == SM_COMPILED && !needs_judging) ||
+           sm_fail_input(error, "%s: %s", sm_trial_result_name(trial->result),
+                         sm_trial_summary(trial));
 }
 
 static bool retest_record(sm_retest *retest, sm_stored_case *s, sm_trial *trial,
@@ -109,6 +126,10 @@ static bool retest_record(sm_retest *retest, sm_stored_case *s, sm_trial *trial,
         take_place(s, other);
     if (options->program)
         s->target.program = options->program;
+    if (options->seconds > 0)
+        s->target.seconds = options->seconds;
+    if (options->resident_mib)
+        s->target.resident_mib = options->resident_mib;
     return sm_locate_target(&s->target, &s->c.arena, error) &&
            (!options->module || use_module(&s->c, options->module, error)) &&
            try_again(retest, s, trial, arena, error);

@@ -17,6 +17,8 @@ typedef struct {
     sm_targets targets;
     const char *program; /* in the place of the recorded one, or NULL */
     const char *module;  /* in the place of the reduced one, or NULL */
+    double seconds;      /* these two are 0 where the recorded limits apply */
+    uint32_t resident_mib;
 } sm_retest_options;
 
 typedef struct {

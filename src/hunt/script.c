@@ -11,21 +11,23 @@ static const char introduction[] =
     "here=$(dirname -- \"$(readlink -f -- \"$0\")\")\n"
     "module=${1:-$here/reduced.spv}\n";
 
-static const char helpers[] = "scratch=$(mktemp -d) || exit 2\n"
-                              "trap 'rm -rf \"$scratch\"' EXIT\n"
-                              "cp -- \"$module\" \"$scratch/in.spv\" || exit 2\n"
-                              "\n"
-                              "run() {\n"
-                              "    \"$@\" >\"$scratch/log\" 2>&1\n"
-                              "    status=$?\n"
-                              "    cat \"$scratch/log\"\n"
-                              "    case $status in 126 | 127) exit 2 ;; esac\n"
-                              "}\n"
-                              "gone() {\n"
-                              "    echo 'The fault did not show.'\n"
-                              "    exit 1\n"
-                              "}\n"
-                              "\n";
+static const char helpers[] =
+    "scratch=$(mktemp -d) || exit 2\n"
+    "trap 'rm -rf \"$scratch\"' EXIT\n"
+    "cp -- \"$module\" \"$scratch/in.spv\" || exit 2\n"
+    "\n"
+    "run() {\n"
+    "    \"$@\" >\"$scratch/log\" 2>&1\n"
+    "    status=$?\n"
+    "    cat \"$scratch/log\"\n"
+    "    case $status in 126 | 127) exit 2 ;; esac\n"
+    "}\n"
+    "gone() {\n"
+    "    [ \"$status\" -eq 0 ] || { echo 'It fails otherwise.'; exit 2; }\n"
+    "    echo 'The fault did not show.'\n"
+    "    exit 1\n"
+    "}\n"
+    "\n";
 
 static const char retest[] =
     "command -v \"$SPVMORPH\" >/dev/null || SPVMORPH=spvmorph\n"

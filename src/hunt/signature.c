@@ -200,7 +200,9 @@ static bool describe_crash(sm_text *text, sm_text *pattern, const sm_outcome *ou
         size_t length = strcspn(at, "\r\n");
         for (size_t i = 0; i < length && isprint((unsigned char)at[i]); i++)
             sm_text_append(text, at + i, 1);
-        sm_text_add(pattern, "panicked at ");
+        sm_text unused = {0};
+        add_generalised(&unused, pattern, (span){at, at + length}, folder);
+        sm_vector_free(&unused);
     } else if ((at = strstr(output, "what():")) || (at = strstr(output, "LLVM ERROR: ")) ||
                (at = strstr(output, "internal compiler error"))) {
         add_generalised(text, pattern, (span){at, line_around(output, at).end}, folder);

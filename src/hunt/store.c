@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -11,6 +13,7 @@
 #include <sqlite3.h>
 
 #include "base/file.h"
+#include "base/text.h"
 
 #define DATABASE_NAME "campaign.sqlite"
 
@@ -23,7 +26,7 @@ enum {
 static const char schema[] =
     "CREATE TABLE hunts (id TEXT PRIMARY KEY, command TEXT, variants INTEGER NOT NULL DEFAULT 0,"
     "  next_index INTEGER NOT NULL DEFAULT 0, seconds REAL NOT NULL DEFAULT 0,"
-    "  is_finished INTEGER NOT NULL DEFAULT 0);"
+    "  is_finished INTEGER NOT NULL DEFAULT 0, seed INTEGER, shard TEXT, begun TEXT);"
     "CREATE TABLE sightings (hunt TEXT, target TEXT, kind TEXT, signature TEXT, count INTEGER,"
     "  PRIMARY KEY (target, kind, signature, hunt));"
     "CREATE TABLE outcomes (hunt TEXT, target TEXT, outcome TEXT, reason TEXT, count INTEGER,"
@@ -37,9 +40,9 @@ static const char schema[] =
 /* Version 1 had totals only, and its findings were shrunk but not reduced. The name of its one hunt
  * comes from those totals, so that merging it twice counts it once. */
 static const char from_version_1[] =
-    "INSERT INTO hunts SELECT 'schema 1: ' || variants || coalesce((SELECT group_concat(' ' || "
-    "count, '')"
-    "  FROM findings), ''), NULL, variants, variants, 0, 1 FROM campaign;"
+    "INSERT INTO hunts (id, variants, next_index, is_finished) SELECT 'schema 1: ' || variants ||"
+    "  coalesce((SELECT group_concat(' ' || count, '') FROM findings), ''), variants, variants, 1"
+    "  FROM campaign;"
     "INSERT INTO sightings SELECT id, target, kind, signature, count FROM findings, hunts;"
     "INSERT INTO cases SELECT target, kind, signature, 0, dir, entries, added_instructions,"
     "  0, 0, 3, 3, 0 FROM findings WHERE dir IS NOT NULL;"
@@ -141,6 +144,8 @@ static bool open_database(sm_store *store, bool writes, sm_error *error)
         return false;
     if (version > SCHEMA_VERSION)
         return sm_fail_input(error, "%s: written by a newer release of spvmorph", store->path);
+    if (!version && !writes)
+        return sm_fail_input(error, "%s: it is empty, or no hunt wrote it", store->path);
     /* A transaction is always open, so that counting costs no write. */
     return (writes || move_into_memory(store, error)) && execute(store, "BEGIN", error) &&
            (version == SCHEMA_VERSION || execute(store, schema, error)) &&
@@ -197,22 +202,29 @@ void sm_store_close(sm_store *store)
     free(store);
 }
 
-bool sm_store_begin(sm_store *store, const char *command, sm_progress *progress, sm_error *error)
+bool sm_store_begin(sm_store *store, const char *command, const char *shard, sm_progress *progress,
+                    sm_error *error)
 {
     static const char add[] =
-        "INSERT INTO hunts (id, command, next_index) SELECT lower(hex(randomblob(16))), ?1,"
-        "  (SELECT coalesce(max(next_index), 0) FROM hunts) "
-        "WHERE NOT EXISTS (SELECT * FROM hunts WHERE command = ?1 AND NOT is_finished)";
+        "INSERT INTO hunts (id, command, seed, shard) SELECT lower(hex(randomblob(16))), ?1, ?2, ?3"
+        "  WHERE NOT EXISTS (SELECT * FROM hunts WHERE command = ?1 AND NOT is_finished)";
+    /* Schema 1 kept no seeds. */
     static const char find[] =
-        "SELECT id, variants, (SELECT max(next_index) FROM hunts), seconds FROM hunts "
-        "WHERE command = ?1 AND NOT is_finished";
-    if (!run(store, prepare(store, add, "s", command), NULL, error))
+        "SELECT id, seed, variants, (SELECT max(next_index) FROM hunts"
+        "  WHERE seed IS NULL OR (seed = this.seed AND shard = this.shard)), seconds, begun "
+        "FROM hunts AS this WHERE command = ?1 AND NOT is_finished";
+    if (!run(store, prepare(store, add, "sns", command, progress->seed, shard), NULL, error))
         return false;
     sqlite3_stmt *row = prepare(store, find, "s", command);
     if (has_row(row)) {
         store->hunt = text_in(&store->arena, row, 0);
-        *progress = (sm_progress){number_in(row, 1), number_in(row, 2),
-                                  sqlite3_column_double(row, 3), false};
+        *progress = (sm_progress){number_in(row, 1), number_in(row, 2), number_in(row, 3),
+                                  .seconds = sqlite3_column_double(row, 4)};
+        uint64_t index;
+        int length;
+        for (const char *rest = text_in(&store->arena, row, 5);
+             sscanf(rest, "%" SCNu64 "%n", &index, &length) == 1; rest += length)
+            sm_vector_push(&progress->begun, index);
     }
     return finish(store, row, error) && commit(store, error);
 }
@@ -230,9 +242,8 @@ bool sm_store_sight(sm_store *store, sm_target_fault fault, sm_error *error)
 bool sm_store_count(sm_store *store, sm_outcome_count outcome, sm_error *error)
 {
     static const char count[] =
-        "INSERT INTO outcomes SELECT ?1, ?2, ?3, CASE WHEN ?4 = '' OR EXISTS (SELECT * FROM "
-        "outcomes "
-        "  WHERE hunt = ?1 AND target = ?2 AND outcome = ?3 AND reason = ?4) OR"
+        "INSERT INTO outcomes SELECT ?1, ?2, ?3, CASE WHEN ?4 = '' OR EXISTS (SELECT *"
+        "  FROM outcomes WHERE hunt = ?1 AND target = ?2 AND outcome = ?3 AND reason = ?4) OR"
         "  (SELECT count(*) FROM outcomes WHERE hunt = ?1 AND target = ?2) < ?6 THEN ?4"
         "  ELSE 'other reasons' END, ?5 WHERE true "
         "ON CONFLICT DO UPDATE SET count = count + ?5";
@@ -244,13 +255,18 @@ bool sm_store_count(sm_store *store, sm_outcome_count outcome, sm_error *error)
 
 bool sm_store_save(sm_store *store, sm_progress progress, sm_error *error)
 {
-    static const char update[] =
-        "UPDATE hunts SET variants = ?, next_index = ?, seconds = ?, is_finished = ? WHERE id = ?";
-    return run(store,
-               prepare(store, update, "nndns", progress.variants, progress.next_index,
-                       progress.seconds, (uint64_t)progress.is_finished, store->hunt),
-               NULL, error) &&
-           commit(store, error);
+    static const char update[] = "UPDATE hunts SET variants = ?, next_index = ?, begun = ?,"
+                                 "  seconds = ?, is_finished = ? WHERE id = ?";
+    sm_text begun = {0};
+    for (uint32_t i = 0; i < progress.begun.count; i++)
+        sm_text_format(&begun, " %" PRIu64, progress.begun.items[i]);
+    bool ok = run(store,
+                  prepare(store, update, "nnsdns", progress.variants, progress.next_index,
+                          sm_text_string(&begun), progress.seconds, (uint64_t)progress.is_finished,
+                          store->hunt),
+                  NULL, error);
+    sm_vector_free(&begun);
+    return ok && commit(store, error);
 }
 
 bool sm_store_put(sm_store *store, const sm_finding *f, sm_error *error)
@@ -310,10 +326,11 @@ bool sm_store_merge_counts(sm_store *store, sm_store *other, sm_error *error)
 {
 #define KEEP_LARGER \
     " VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = max(count, excluded.count)"
-    return copy_rows(store, other, "SELECT id, variants, next_index, seconds FROM hunts",
-                     "INSERT INTO hunts VALUES (?1, NULL, ?2, ?3, ?4, 1) ON CONFLICT DO UPDATE SET "
-                     "variants = max(variants, ?2), next_index = max(next_index, ?3),"
-                     "seconds = max(seconds, ?4)",
+    return copy_rows(store, other,
+                     "SELECT id, variants, next_index, seconds, seed, shard FROM hunts",
+                     "INSERT INTO hunts VALUES (?1, NULL, ?2, ?3, ?4, 1, ?5, ?6, NULL) "
+                     "ON CONFLICT DO UPDATE SET variants = max(variants, ?2),"
+                     "  next_index = max(next_index, ?3), seconds = max(seconds, ?4)",
                      error) &&
            copy_rows(store, other, "SELECT * FROM sightings", "INSERT INTO sightings" KEEP_LARGER,
                      error) &&

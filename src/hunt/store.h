@@ -10,9 +10,10 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/list.h"
+#include "base/vector.h"
 
 /* Within a campaign's folder, where a finding's is written before it is complete. */
-#define SM_STAGING "incomplete"
+#define SM_STAGING ".spvmorph-staging"
 
 typedef struct sm_store sm_store;
 
@@ -68,13 +69,17 @@ bool sm_store_report(sm_store *store, sm_arena *arena, sm_report *report, sm_err
 
 /* How far a hunt has got. */
 typedef struct {
+    uint64_t seed;
     uint64_t variants, next_index;
+    SM_VECTOR(uint64_t) begun; /* the indexes of variants that have not been seen to the end */
     double seconds;
     bool is_finished;
 } sm_progress;
 
-/* Takes up the hunt that had this command line, if it did not finish, or else starts one. */
-bool sm_store_begin(sm_store *store, const char *command, sm_progress *progress, sm_error *error);
+/* Takes up the hunt that had this command line, with its seed, if it did not finish. Otherwise
+ * starts one, with the seed in `progress`, where the last of that seed and shard ended. */
+bool sm_store_begin(sm_store *store, const char *command, const char *shard, sm_progress *progress,
+                    sm_error *error);
 
 /* These three count for that hunt. They reach the disk with the next call of the last. */
 bool sm_store_sight(sm_store *store, sm_target_fault fault, sm_error *error);

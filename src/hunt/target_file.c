@@ -47,19 +47,47 @@ static bool read_environment(json_t *object, sm_arena *arena, sm_word_list *sett
            sm_fail_input(error, "\"environment\" must give a string for each variable's name");
 }
 
+static bool check_key(const char *key, json_t *value, sm_error *error)
+{
+    static const struct {
+        const char *key, *format, *what;
+    } keys[] = {
+        {"target", "s", "a string"},
+        {"name", "s", "a string"},
+        {"arguments", "[*]", "a list of strings"},
+        {"environment", "{*}", "an object"},
+        {"unsupported", "[*]", "a list of strings"},
+        {"device", "s", "a name or an index"},
+        {"timeout", "F", "a number of seconds"},
+        {"memory", "I", "a whole number of MiB"},
+        {"fresh", "b", "true or false"},
+    };
+    for (size_t i = 0; i < SM_COUNT_OF(keys); i++)
+        if (strcmp(key, keys[i].key) == 0)
+            return json_unpack_ex(value, NULL, JSON_VALIDATE_ONLY, keys[i].format) == 0 ||
+                   sm_fail_input(error, "\"%s\" must be %s", key, keys[i].what);
+    return sm_fail_input(error, "unknown key \"%s\"", key);
+}
+
 bool sm_target_from_json(json_t *object, sm_arena *arena, sm_target *target, sm_error *error)
 {
     const char *spec, *name = NULL, *device = NULL;
     json_t *arguments = NULL, *environment = NULL, *unsupported = NULL;
+    json_t *index = json_object_get(object, "device");
     json_int_t memory = 0;
     int is_fresh = 0;
-    json_error_t complaint;
     *target = (sm_target){0};
-    if (json_unpack_ex(object, &complaint, JSON_STRICT, "{ss s?s s?o s?o s?o s?s s?F s?I s?b}",
-                       "target", &spec, "name", &name, "arguments", &arguments, "environment",
-                       &environment, "unsupported", &unsupported, "device", &device, "timeout",
-                       &target->seconds, "memory", &memory, "fresh", &is_fresh) != 0)
-        return sm_fail_input(error, "%s", complaint.text);
+    if (json_is_integer(index))
+        json_object_set_new(object, "device",
+                            json_sprintf("%" JSON_INTEGER_FORMAT, json_integer_value(index)));
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+        if (!check_key(json_object_iter_key(at), json_object_iter_value(at), error))
+            return false;
+    if (json_unpack(object, "{ss s?s s?o s?o s?o s?s s?F s?I s?b}", "target", &spec, "name", &name,
+                    "arguments", &arguments, "environment", &environment, "unsupported",
+                    &unsupported, "device", &device, "timeout", &target->seconds, "memory", &memory,
+                    "fresh", &is_fresh) != 0)
+        return sm_fail_input(error, "it must be an object with the key \"target\"");
     if (target->seconds < 0 || memory < 0 || memory > UINT32_MAX)
         return sm_fail_input(error, "\"timeout\" or \"memory\" is out of range");
     target->resident_mib = (uint32_t)memory;
@@ -120,11 +148,11 @@ json_t *sm_target_to_json(const sm_target *target, sm_word_list flags)
         json_object_setn_new(environment, setting, (size_t)(equals - setting),
                              json_string(equals + 1));
     }
-    json_t *object =
-        json_pack("{ss ss so so so ss* sf sI}", "name", target->name, "target", spec.items,
-                  "arguments", words_to_json(flags), "environment", environment, "unsupported",
-                  words_to_json(target->unsupported), "device", target->device, "timeout",
-                  target->seconds, "memory", (json_int_t)target->resident_mib);
+    json_t *object = json_pack("{ss ss so so so ss* sf sI sb}", "name", target->name, "target",
+                               spec.items, "arguments", words_to_json(flags), "environment",
+                               environment, "unsupported", words_to_json(target->unsupported),
+                               "device", target->device, "timeout", target->seconds, "memory",
+                               (json_int_t)target->resident_mib, "fresh", target->is_fresh);
     sm_vector_free(&spec);
     return object;
 }

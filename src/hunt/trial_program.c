@@ -34,27 +34,60 @@ static void judge_checker(sm_trial *trial, const sm_target *target)
                             : SM_INVALID_OUTPUT;
 }
 
+typedef enum {
+    OUTPUT_LOADED,
+    OUTPUT_INVALID,
+    OUTPUT_BEYOND_US, /* it may well be valid */
+} output_state;
+
+static bool is_valid_output(const sm_words *words, sm_environment environment, sm_error *complaint)
+{
+    if (sm_validate(words, environment, complaint))
+        return true;
+    /* A compiler may write a later version than it was given. */
+    environment.name = NULL;
+    return strstr(complaint->message, "binary version") &&
+           sm_choose_environment(words, &environment, complaint);
+}
+
+/* Whatever is new in SPIR-V has to be declared, which tells it from damage. */
+static bool declares_something_newer(const sm_words *words)
+{
+    if (words->count <= SM_HEADER_WORDS || words->items[1] >> 16 != 1)
+        return false;
+    sm_words start = {words->items, .count = SM_HEADER_WORDS};
+    while (start.count + 1 < words->count &&
+           words->items[start.count] == (2u << SpvWordCountShift | SpvOpCapability))
+        start.count += 2;
+    sm_error complaint;
+    return (words->items[1] >> 8 & 0xff) > sm_grammar_minor_version ||
+           (!sm_validate(&start, sm_universal_for(words, (sm_environment){0}), &complaint) &&
+            strstr(complaint.message, "Invalid capability operand"));
+}
+
 /* Leaves it in the trial's module. */
-static bool load_output(sm_trial *trial, const sm_order *order, sm_error *complaint)
+static output_state load_output(sm_trial *trial, const sm_order *order, sm_error *complaint)
 {
     sm_bytes bytes = {0};
     sm_words words = {0};
     const char *path = sm_arena_format(&trial->arena, "%s/out.spv", trial->folder);
-    bool ok = (sm_file_exists(path) || sm_fail_input(complaint, "it wrote no module")) &&
-              sm_read_file(path, &bytes, complaint) &&
-              sm_words_from_bytes(bytes.items, bytes.count, &words, complaint) &&
-              sm_module_read(&trial->module, &words, complaint) &&
-              sm_check_limits(&trial->module, complaint);
-    /* A compiler may write a later version than it was given. */
-    if (ok && !sm_validate(&words, order->environment, complaint)) {
-        sm_environment own = order->environment;
-        own.name = NULL;
-        ok = strstr(complaint->message, "binary version") &&
-             sm_choose_environment(&words, &own, complaint);
+    output_state state = OUTPUT_BEYOND_US;
+    if (!sm_file_exists(path)) {
+        sm_error_set(complaint, SM_ERROR_INPUT, "it wrote no module");
+        state = OUTPUT_INVALID;
+    } else if (sm_read_file(path, &bytes, complaint)) {
+        bool is_read = sm_words_from_bytes(bytes.items, bytes.count, &words, complaint);
+        bool is_parsed = is_read && sm_module_read(&trial->module, &words, complaint);
+        if (is_parsed && !sm_check_limits(&trial->module, complaint))
+            state = OUTPUT_BEYOND_US;
+        else if (is_parsed && is_valid_output(&words, order->environment, complaint))
+            state = OUTPUT_LOADED;
+        else if (!is_read || !declares_something_newer(&words))
+            state = OUTPUT_INVALID;
     }
     sm_vector_free(&bytes);
     sm_vector_free(&words);
-    return ok;
+    return state;
 }
 
 /* Compilers speculate divisions and loads that cannot trap on their machines, so only what must
@@ -105,34 +138,40 @@ static void interpret_output(sm_trial *trial, const sm_baseline *expected, const
     sm_inputs_free(&inputs);
 }
 
+static void reject_output(sm_trial *trial, const sm_error *complaint)
+{
+    sm_outcome ours = {.status = 1};
+    sm_text_format(&ours.output, "error: %s\n", complaint->message);
+    sm_text_add(&trial->outcome.output, ours.output.items);
+    trial->signature = sm_signature_of(&ours, trial->folder);
+    trial->result = SM_INVALID_OUTPUT;
+    trial->needs_us = true;
+    sm_vector_free(&ours.output);
+}
+
 static bool judge_output(sm_trial *trial, const sm_order *order, const sm_words *input,
                          sm_word_list validator, sm_error *error)
 {
     sm_error complaint;
-    if (load_output(trial, order, &complaint)) {
-        if (order->expected && sm_has_result(order->expected))
-            interpret_output(trial, order->expected, input);
-        else
-            sm_conclude(trial, SM_COMPILED, sm_why_no_result(order->expected));
-        return true;
-    }
-    if (order->target->type == SM_SPIRV_CROSS) {
+    output_state state = load_output(trial, order, &complaint);
+    if (state == OUTPUT_LOADED && order->expected && sm_has_result(order->expected)) {
+        interpret_output(trial, order->expected, input);
+    } else if (state == OUTPUT_LOADED) {
+        sm_conclude(trial, SM_COMPILED, sm_why_no_result(order->expected));
+    } else if (state == OUTPUT_BEYOND_US) {
+        sm_conclude(trial, SM_COMPILED, "the output is past spvmorph's limits or grammar");
+    } else if (order->target->type == SM_SPIRV_CROSS) {
         sm_conclude(trial, SM_COMPILED, "glslang's own output is invalid");
-        return true;
-    }
-    /* A report is best made with the validator that the compiler's makers have. */
-    if (validator.count && !run(trial, order, validator, error))
-        return false;
-    if (!validator.count || sm_succeeded(&trial->outcome)) {
-        sm_text_format(&trial->outcome.output, "error: %s\n", complaint.message);
-        sm_outcome ours = {.status = 1};
-        sm_text_format(&ours.output, "error: %s\n", complaint.message);
-        trial->signature = sm_signature_of(&ours, trial->folder);
-        trial->result = SM_INVALID_OUTPUT;
-        trial->needs_us = true;
-        sm_vector_free(&ours.output);
+    } else if (!validator.count) {
+        reject_output(trial, &complaint);
     } else {
-        judge_checker(trial, order->target);
+        /* The validator that the compiler's makers have must agree, and makes the report. */
+        if (!run(trial, order, validator, error))
+            return false;
+        if (sm_succeeded(&trial->outcome))
+            sm_conclude(trial, SM_COMPILED, "spirv-val accepts the output, and spvmorph does not");
+        else
+            judge_checker(trial, order->target);
     }
     return true;
 }

@@ -132,6 +132,23 @@ static unsigned long resident_pages(pid_t process, int depth)
     return pages;
 }
 
+static void kill_family(pid_t process, int depth)
+{
+    char line[1024] = "";
+    if (depth < DEEPEST_DESCENDANT)
+        read_process_file(process, "children", line, sizeof line);
+    kill(process, SIGKILL);
+    char *rest = line;
+    for (long child; (child = strtol(rest, &rest, 10)) > 0;)
+        kill_family((pid_t)child, depth + 1);
+    kill(-process, SIGKILL);
+}
+
+void sm_kill_family(pid_t process)
+{
+    kill_family(process, 0);
+}
+
 sm_watch sm_start_watch(sm_limits limits)
 {
     double now = sm_now();
@@ -183,7 +200,10 @@ sm_ending sm_await_child(const sm_child *child, sm_watch *watch, sm_text *output
 
 void sm_end_child(sm_child *child, sm_ending ending, sm_outcome *outcome)
 {
-    kill(-child->process, SIGKILL);
+    if (ending == SM_EXITED)
+        kill(-child->process, SIGKILL);
+    else
+        sm_kill_family(child->process);
     int status = 0;
     while (waitpid(child->process, &status, 0) < 0 && errno == EINTR)
         continue;

@@ -36,6 +36,8 @@ sm_ending sm_limit_passed(sm_watch *watch, const sm_child *child);
 /* Until it ends or passes a limit. */
 sm_ending sm_await_child(const sm_child *child, sm_watch *watch, sm_text *output);
 
+/* Its group and its descendants, of which `timeout`, say, makes a group of its own. */
+void sm_kill_family(pid_t process);
 /* Kills what is left of its group, and completes the outcome. */
 void sm_end_child(sm_child *child, sm_ending ending, sm_outcome *outcome);
 

@@ -2,20 +2,22 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "process/command.h"
+#include "process/child.h"
 #include "process/parallel.h"
 
 static const size_t table_size = SM_MAX_JOBS * sizeof(atomic_int);
 
 static _Noreturn void keep_watch(const sm_guard_process *guard, int lifeline)
 {
-    /* Signals to the group that we came from must not reach us, nor may we hold its pipes open. */
+    /* Signals to the group that we came from, or to all of its name, must not reach us, nor may we
+     * hold its pipes open. */
+    prctl(PR_SET_NAME, "spv-guard");
     setsid();
     dup2(lifeline, STDIN_FILENO);
     closefrom(STDOUT_FILENO);
@@ -24,7 +26,7 @@ static _Noreturn void keep_watch(const sm_guard_process *guard, int lifeline)
         continue;
     for (size_t i = 0; i < SM_MAX_JOBS; i++)
         if (guard->groups[i])
-            kill(-guard->groups[i], SIGKILL);
+            sm_kill_family(guard->groups[i]);
     sm_remove_tree(guard->scratch);
     _exit(0);
 }

@@ -55,6 +55,18 @@ class Retest(CampaignTest):
         self.assertEqual(gate(half, 0), [])
         self.assertEqual(gate(old, 1), ["back again"])
 
+    def test_a_build_that_crashes_on_everything_is_skipped(self):
+        self.run_command("hunt", "in.spv", "--target", faulty("crash-copy"), "--out", "found",
+                         "--seed", 1, "--count", 4)
+        self.run_command("retest", "found", "--bisect", status=1)
+        self.run_command("retest", "found", "--bisect", "--program",
+                         self.write_script("broken", "kill -SEGV $$"), status=125)
+
+    def test_an_emptied_store_does_not_pass_the_gate(self):
+        (self.folder / "found").mkdir()
+        self.write("found/campaign.sqlite", "")
+        self.assert_refused(["retest", "found", "--gate"], "campaign.sqlite: it is empty")
+
     def test_a_wrong_result(self):
         self.run_command("triage", SHADERS / "bouncing_particles.spv", "--out", "found",
                          "--target", faulty("wrong-negation"))
@@ -72,15 +84,21 @@ class Merge(CampaignTest):
         target = self.compiler("c", "OpCopyObject", "OpConstantNull")
         self.hunt(target, "--count", 21, out="whole")
         for shard in (1, 2, 3):
+            self.hunt(target, "--count", 21, "--shard", f"{shard}/3", out="together")
             self.hunt(target, "--count", 21, "--shard", f"{shard}/3", out=f"s{shard}")
         self.run_command("merge", "s1", "s2", "s3", "--out", "a")
         self.run_command("merge", "s3", "s2", "--out", "b")
         self.run_command("merge", "s1", "b", "a", "s3", "s1", "--out", "b")
         self.assertEqual(len(self.report("whole")["findings"]), 2)
+        self.assertEqual(self.report("together"), self.report("whole"))
         self.assertEqual(self.report("a"), self.report("whole"))
         self.assertEqual(self.report("b"), self.report("whole"))
         self.assertEqual(self.files("a"), self.files("b"))
         self.assertIn("2 there", self.run_command("retest", "b").stdout)
+        self.run_command("retest", "a", "--target", self.compiler("mended"), "--record")
+        self.run_command("merge", "a", "b", "--out", "ab")
+        self.run_command("merge", "b", "a", "--out", "ba")
+        self.assertEqual([self.files("ab"), self.files("ba")], [self.files("a")] * 2)
         self.assert_refused(["merge", "s1", "tmp", "--out", "c"], "tmp: not the folder of a hunt")
 
     def write_schema_1(self, folder):

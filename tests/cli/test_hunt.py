@@ -19,6 +19,7 @@ has OpConstantNull && { echo "error: line $$: can't fold '%$$' in $2; \\$(touch 
 has OpULessThanEqual && { head -c 20 "$2" >"$4"; exit; }
 cp "$2" "$4"
 """
+LOOP = "#version 450\nvoid main() { while (false) {} }"
 
 
 class Hunt(HuntTest):
@@ -94,6 +95,40 @@ class Hunt(HuntTest):
         self.assertIn("Intermittent, in 5 of 10 runs", done.stdout)
         self.assertTrue((self.folder / "found" / fault["dir"] / "variant.spv").exists())
 
+    def test_a_sure_finding_stays_one_if_its_reduced_module_is_less_sure(self):
+        self.hunt_one_fault("""echo >>calls
+            [ $(wc -c <"$2") -lt 1000 ] && [ $(($(wc -l <calls) % 5)) = 0 ] ||
+            { echo 'error: odd'; exit 1; }""")
+        (finding,) = self.report()["findings"]
+        self.assertEqual([self.repro(finding) for _ in range(5)], [0] * 5)
+
+    def test_output_that_is_only_beyond_spvmorph_is_no_finding(self):
+        newer = bytearray(self.read("in.spv"))
+        newer[24:28] = (9999).to_bytes(4, "little")  # Its first capability.
+        self.write("newer.spv", bytes(newer))
+        self.hunt_one_fault('exec cp newer.spv "$4"')
+        self.assertIn(b"limits or grammar", self.read("found/report.html"))
+        self.write_script("spirv-val", ":")
+        self.hunt_one_fault('head -c 20 "$2" >"$4"; exit')
+        self.assertIn(b"spirv-val accepts the output", self.read("found/report.html"))
+        self.assertEqual(self.report(), {"variants": 8, "findings": []})
+
+    def test_an_issue_has_both_ends_of_a_long_log_and_is_plain_text(self):
+        self.hunt_one_fault("printf '\\033[1m\\377\\n'; seq 100; echo 'error: last'; exit 1")
+        (finding,) = self.report()["findings"]
+        self.assertRegex(self.read(f"found/{finding['dir']}/issue.md").decode(),
+                         r"(?s)    \\x1b\[1m\\xff\n.*more is in.*    error: last")
+
+    def test_a_hang_under_a_wrapper_keeps_its_limit_and_leaves_nothing_running(self):
+        script = self.write_script("slow", """spirv-dis "$1" | grep -q OpLoopMerge || exit 0
+            timeout 600 sh -c 'echo $$ >>pids; exec sleep 5'; :""")
+        self.run_command("triage", self.compile("s.comp", LOOP), "--target", f"cmd={script} {{in}}",
+                         "--timeout", 0.7, "--out", "found")
+        self.assertFalse(any(map(is_running, self.read("pids").decode().split())))
+        self.run_command("retest", "found", "--bisect", status=1)
+        self.run_command("retest", "found", "--bisect", "--program",
+                         self.write_script("stuck", "sleep 600"), status=125)
+
     def test_a_timeout_that_only_large_modules_show_is_no_finding(self):
         body = '[ $(wc -c <"$2") -gt $(($(wc -c <in.spv) + 100)) ] && sleep 600; cp "$2" "$4"'
         self.write("targets.json", json.dumps([{
@@ -106,10 +141,14 @@ class Hunt(HuntTest):
 
     def test_the_ignore_list_the_cap_and_the_flag_for_ci(self):
         self.write("ignore.txt", "\ufeff# known\r\n\r\n  can't fold \r\nsignal 11\r\n")
-        self.hunt(PLANTED, "--count", 60, "--ignore", "ignore.txt", "--fail-on-findings", status=1)
+        self.hunt(PLANTED, "--count", 60, "--ignore", "ignore.txt", "--max-findings", 1,
+                  "--fail-on-findings", status=1)
         self.assertEqual([f["kind"] for f in self.report()["findings"]], ["invalid-output"])
+        self.write("all.txt", "can't fold\nsignal 11\n" + self.report()["findings"][0]["signature"])
+        self.hunt(PLANTED, "--count", 2, "--ignore", "all.txt", "--fail-on-findings")
         shutil.rmtree(self.folder / "found")
-        self.hunt(PLANTED, "--count", 30, "--max-findings", 1)
+        self.assertIn("--max-findings (1)",
+                      self.hunt(PLANTED, "--count", 30, "--max-findings", 1).stderr)
         self.assertEqual(len(self.report()["findings"]), 1)
         shutil.rmtree(self.folder / "found")
         self.hunt('cp "$2" "$4"', "--count", 2, "--fail-on-findings")
@@ -145,7 +184,9 @@ class Hunt(HuntTest):
     def test_a_bad_file_of_targets_is_named(self):
         for content, cause in (("{", "not JSON"), ("{}", '"targets"'),
                                ('[{"target": "gcc"}]', "target 1: unknown target"),
-                               ('[{"target": "vulkan", "env": {}}]', "env")):
+                               ('[{"target": "vulkan", "env": {}}]', 'unknown key "env"'),
+                               ('[{"target": "vulkan", "timeout": "5"}]', '"timeout" must be'),
+                               ('[{"target": "spirv-opt=./gone", "device": 0}]', "no such")):
             self.write("t.json", content)
             self.assert_refused(["hunt", "--targets", "t.json", "--out", "found"], "t.json", cause)
 
@@ -154,6 +195,8 @@ class Hunt(HuntTest):
             "echo 'opt: a.c:1: void fold(): Assertion !unsupported failed.'; kill -ABRT $$",
             "echo 'opt: a.c:1: void peel(): Assertion !unsupported failed.'; kill -ABRT $$",
             'echo "SUMMARY: AddressSanitizer: heap-use-after-free on ${2##*/}"; exit 1',
+            "echo 'thread main panicked at src/front.rs:9:1:'; exit 101",
+            "echo 'thread main panicked at src/back.rs:9:1:'; exit 101",
             "exit 139",
             "kill -BUS $$",
         ]
@@ -165,9 +208,8 @@ class Hunt(HuntTest):
                 (finding,) = self.report()["findings"]
                 self.assertEqual(finding["kind"], "crash")
                 for other in others:
-                    self.assertEqual(
-                        self.repro(finding, SPVMORPH_COMPILER=other), int(other != same)
-                    )
+                    self.assertEqual(self.repro(finding, SPVMORPH_COMPILER=other),
+                                     0 if other == same else 2)
 
     def test_a_target_that_breaks_down_ends_the_hunt_without_a_finding(self):
         body = """echo >>calls; [ $(wc -l <calls) -lt 5 ] || { echo "error: no licence"; exit 1; }
@@ -274,6 +316,21 @@ class Hunt(HuntTest):
         while is_running(int(self.read("pid"))) or list((self.folder / "tmp").iterdir()):
             time.sleep(0.02)
         self.assert_it_resumes()
+
+    def test_a_variant_that_was_cut_off_is_tried_again(self):
+        body = """cmp -s "$2" in.spv || [ $(wc -c <"$2") -lt 999 ] && exec cp "$2" "$4"
+            cksum <"$2" >>sums; [ $(wc -l <sums) = 1 ] && exec sleep 600; cp "$2" "$4\""""
+        arguments = ["hunt", "in.spv", "--target", "spirv-opt=" + self.write_script("o", body),
+                     "--opt-flags=-O", "--out", "found", "--count", 1, "--timeout", 900]
+        self.write("sums", "")
+        child = self.start_command(*arguments)
+        while not self.read("sums") and child.poll() is None:
+            time.sleep(0.02)
+        child.send_signal(signal.SIGINT)
+        self.assertIn("in 0 variants", child.communicate()[0])
+        self.assertIn("in 1 variant", self.run_command(*arguments).stdout)
+        first, second = self.read("sums").splitlines()
+        self.assertEqual(first, second)
 
     def test_files_that_cannot_be_written_spoil_no_stored_finding(self):
         """A limit on the size of files stands in for a full disk."""

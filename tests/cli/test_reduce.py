@@ -206,7 +206,8 @@ class Search(CommandTest):
         child.communicate()
         self.write("over", "")
         self.assertLess(len(self.read("small.spv")), len(self.read("in.spv")))
-        subprocess.run(["rm", "-r", *(self.folder / "tmp").iterdir()], check=True)
+        while list((self.folder / "tmp").iterdir()):
+            time.sleep(0.02)
         self.assert_valid("small.spv")
 
     def test_what_cannot_start_says_why(self):
