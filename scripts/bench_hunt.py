@@ -120,7 +120,7 @@ def measure_planted(spvmorph: str) -> None:
 
 def measure_rates(spvmorph: str) -> None:
     """The copier takes no time and has no faults, so it shows how our own work scales."""
-    driver = {"target": "vulkan=" + os.environ.get("ICD", LAVAPIPE)}
+    driver: dict[str, Any] = {"target": "vulkan=" + os.environ.get("ICD", LAVAPIPE)}
     copier = faulty(spvmorph, "stripped", "none")
     for name, target, count, jobs in (
         ("driver", driver, "200", "-j1"),

@@ -17,8 +17,8 @@ class CampaignTest(HuntTest):
     def compiler(self, name, *opcodes, message="cannot"):
         """It refuses modules that have one of the opcodes."""
         self.write("message", message)
-        lines = [f'spirv-dis "$2" | grep -q {op} && echo "error: {op}: $(cat {self.folder}/message)"'
-                 " && exit 1" for op in opcodes]
+        lines = [f'spirv-dis "$2" | grep -q {op} && '
+                 f'echo "error: {op}: $(cat {self.folder}/message)" && exit 1' for op in opcodes]
         return "spirv-opt=" + self.write_script(name, "\n".join([*lines, 'cp "$2" "$4"']))
 
     def hunt(self, target, *options, out="found"):

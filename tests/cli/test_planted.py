@@ -1,4 +1,4 @@
-"""Each planted fault gives one small finding. `./dev bench planted` has them all in one long hunt."""
+"""Each planted fault gives one small finding. `./dev bench planted` has them all in one hunt."""
 
 import shutil
 import unittest
