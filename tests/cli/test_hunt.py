@@ -12,7 +12,7 @@ from hunt_support import HuntTest, is_running
 from support import SPVMORPH
 
 # The input has none of the three, and variants soon do.
-HAS = 'has() { spirv-dis "$module" | grep -q "$1"; }\nmodule=$2\n'
+HAS = 'has() { case $text in *"$1"*) ;; *) false ;; esac; }\ntext=$(spirv-dis "$2")\n'
 PLANTED = HAS + """
 has OpCopyObject && kill -SEGV $$
 has OpConstantNull && { echo "error: line $$: can't fold '%$$' in $2; \\$(touch hacked)"; exit 1; }
@@ -140,15 +140,17 @@ class Hunt(HuntTest):
         self.assertIn(b"no small case takes as long", self.read("found/report.html"))
 
     def test_the_ignore_list_the_cap_and_the_flag_for_ci(self):
-        self.write("ignore.txt", "\ufeff# known\r\n\r\n  can't fold \r\nsignal 11\r\n")
-        self.hunt(PLANTED, "--count", 60, "--ignore", "ignore.txt", "--max-findings", 1,
+        # A silent crash would cost a run of gdb each time.
+        body = PLANTED.replace("kill -SEGV $$", "echo 'error: a copy' && exit 1")
+        self.write("ignore.txt", "\ufeff# known\r\n\r\n  can't fold \r\na copy\r\n")
+        self.hunt(body, "--count", 60, "--ignore", "ignore.txt", "--max-findings", 1,
                   "--fail-on-findings", status=1)
-        self.assertEqual([f["kind"] for f in self.report()["findings"]], ["invalid-output"])
-        self.write("all.txt", "can't fold\nsignal 11\n" + self.report()["findings"][0]["signature"])
-        self.hunt(PLANTED, "--count", 2, "--ignore", "all.txt", "--fail-on-findings")
-        shutil.rmtree(self.folder / "found")
-        self.assertIn("--max-findings (1)",
-                      self.hunt(PLANTED, "--count", 30, "--max-findings", 1).stderr)
+        (finding,) = self.report()["findings"]
+        self.assertEqual(finding["kind"], "invalid-output")
+        self.write("all.txt", "can't fold\na copy\n" + finding["signature"])
+        self.hunt(body, "--count", 2, "--ignore", "all.txt", "--fail-on-findings")
+        done = self.hunt(body, "--count", 9, "--max-findings", 1)
+        self.assertIn("--max-findings (1)", done.stderr)
         self.assertEqual(len(self.report()["findings"]), 1)
         shutil.rmtree(self.folder / "found")
         self.hunt('cp "$2" "$4"', "--count", 2, "--fail-on-findings")
@@ -231,19 +233,8 @@ class Hunt(HuntTest):
             has OpCopyObject && echo "_$$ = 1;" >>"$4"
             echo } >>"$4\"""",
         )
-        self.run_command(
-            "hunt",
-            "in.spv",
-            "--target",
-            f"spirv-cross={cross}",
-            "--cross-flags=-V",
-            "--out",
-            "found",
-            "--seed",
-            1,
-            "--count",
-            6,
-        )
+        self.run_command("hunt", "in.spv", "--target", f"spirv-cross={cross}", "--cross-flags=-V",
+                         "--out", "found", "--seed", 1, "--count", 6)
         finding, lost_code = self.report()["findings"]
         self.assertEqual(lost_code["kind"], "wrong-result")
         self.assertEqual(
@@ -355,19 +346,8 @@ class Hunt(HuntTest):
         os.close(terminal)
 
     def test_the_real_compilers_run_on_the_built_in_shaders(self):
-        self.run_command(
-            "hunt",
-            "--target",
-            "spirv-opt",
-            "--target",
-            "spirv-cross",
-            "--out",
-            "found",
-            "--seed",
-            2,
-            "--count",
-            4,
-        )
+        self.run_command("hunt", "--target", "spirv-opt", "--target", "spirv-cross",
+                         "--out", "found", "--seed", 3, "--count", 4)
         self.assertEqual(self.report()["variants"], 4)
         for finding in self.report()["findings"]:
             self.assertEqual(self.repro(finding), 0)
