@@ -110,7 +110,8 @@ bool sm_describe_stack(const char *output, sm_text *text)
         const char *name =
             module.path ? sm_base_name(sm_arena_format(&arena, "%.*s", module.length, module.path))
                         : "";
-        if (is_run_time(name))
+        /* The templates of the C++ library end up in the program itself. */
+        if (is_run_time(name) || sm_starts_with(rest, " in std::"))
             continue;
         sm_text_add(text, frames++ ? " < " : " in ");
         if (!sm_starts_with(rest, " in ??")) {
