@@ -37,6 +37,26 @@ void sm_rename_phi_parent(sm_module *m, const sm_inst *block, sm_id old, sm_id r
                 sm_set_arg(m, phi, i, replacement);
 }
 
+static bool uses_earlier_sampled_image(const sm_module *m, const sm_inst *user,
+                                       const sm_inst *first)
+{
+    for (uint32_t i = 0; i < user->arg_count; i++) {
+        const sm_inst *image =
+            sm_arg_is_id(m, user, i) ? sm_def_as(m, sm_arg(m, user, i), SpvOpSampledImage) : NULL;
+        if (image && image->parent == first->parent && image->order < first->order)
+            return true;
+    }
+    return false;
+}
+
+bool sm_would_part_sampled_image(const sm_module *m, const sm_inst *first)
+{
+    for (const sm_inst *inst = first; inst; inst = sm_next(m, inst))
+        if (uses_earlier_sampled_image(m, inst, first))
+            return true;
+    return false;
+}
+
 /* The analysis names dominators and constructs by terminator and merge instruction. Those move to
  * the new block, so the blocks below need no update. */
 sm_inst *sm_split_block(sm_module *m, sm_inst *first, sm_id label)

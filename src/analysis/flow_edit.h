@@ -9,6 +9,8 @@
 /* Moves `first` and all after it to a new block, directly after the old one, which branches to
  * it. Returns the new block. */
 sm_inst *sm_split_block(sm_module *m, sm_inst *first, sm_id label);
+/* By such a split. One must be in the block that uses it. */
+bool sm_would_part_sampled_image(const sm_module *m, const sm_inst *first);
 
 /* Appends `block` to its sole predecessor, which ends with OpBranch. */
 void sm_merge_into_predecessor(sm_module *m, sm_inst *block);

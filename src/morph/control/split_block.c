@@ -5,18 +5,6 @@
 
 typedef Sm__SplitBlock entry;
 
-static bool uses_earlier_sampled_image(const sm_module *m, const sm_inst *user,
-                                       const sm_inst *first)
-{
-    for (uint32_t i = 0; i < user->arg_count; i++) {
-        const sm_inst *image =
-            sm_arg_is_id(m, user, i) ? sm_def_as(m, sm_arg(m, user, i), SpvOpSampledImage) : NULL;
-        if (image && image->parent == first->parent && image->order < first->order)
-            return true;
-    }
-    return false;
-}
-
 static bool belongs_in_entry_block(const sm_module *m, const sm_inst *inst)
 {
     return inst->op == SpvOpVariable || sm_is_debug_function_definition(m, inst);
@@ -30,12 +18,10 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_NEED(!sm_loop_merge_of(m, sm_at(m, first->parent)), "the block is a loop header");
     SM_NEED(sm_can_insert_before(m, first) || (first->op == SpvOpPhi && first->arg_count == 2),
             "a block cannot begin with that instruction");
+    SM_NEED(!sm_would_part_sampled_image(m, first), "it would part an OpSampledImage from its use");
     bool leaves_entry_block = false;
-    for (const sm_inst *inst = first; inst; inst = sm_next(m, inst)) {
-        SM_NEED(!uses_earlier_sampled_image(m, inst, first),
-                "it would part an OpSampledImage from its use");
+    for (const sm_inst *inst = first; inst; inst = sm_next(m, inst))
         leaves_entry_block |= belongs_in_entry_block(m, inst);
-    }
 
     SM_UNSOUND_IF(leaves_entry_block, "it would move what must stay in the entry block");
     return SM_ALL_FINE;

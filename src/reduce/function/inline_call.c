@@ -27,6 +27,12 @@ static bool is_final_return(sm_module *m, const sm_inst *block)
            !sm_is_orphan(m, block);
 }
 
+static bool is_straight(sm_module *m, const sm_inst *function)
+{
+    const sm_inst *entry = sm_entry_block(m, function);
+    return !sm_next_block(m, entry) && is_final_return(m, entry);
+}
+
 static bool fits(sm_subject *s, sm_inst *call, uint32_t way)
 {
     (void)way;
@@ -44,7 +50,8 @@ static bool fits(sm_subject *s, sm_inst *call, uint32_t way)
 
     /* A loop's header must stay one block, and a continue construct must lead to its back edge. */
     bool must_go_on = sm_in_any_continue_construct(m, home) || sm_loop_merge_of(m, home);
-    if (sm_loop_merge_of(m, home) && sm_next_block(m, sm_entry_block(m, callee)))
+    if (!is_straight(m, callee) &&
+        (sm_loop_merge_of(m, home) || sm_would_part_sampled_image(m, call)))
         return false;
     sm_for_blocks(block, m, callee) {
         if (must_go_on && !sm_is_branch(sm_terminator(m, block)->op) && !is_final_return(m, block))
@@ -117,16 +124,16 @@ static void apply(sm_subject *s, sm_inst *call, uint32_t way)
     const sm_inst *callee = sm_def(m, sm_arg(m, call, 0)), *entry = sm_entry_block(m, callee);
     sm_flow_change change = sm_begin_flow_change(m, sm_block_of(m, call));
     sm_map ids = choose_ids(m, callee);
-    bool is_straight = !sm_next_block(m, entry) && is_final_return(m, entry);
+    bool stays_one_block = is_straight(m, callee);
     sm_inst *exit =
-        is_straight ? splice_block(m, call, entry, &ids) : splice_blocks(s, call, callee, &ids);
+        stays_one_block ? splice_block(m, call, entry, &ids) : splice_blocks(s, call, callee, &ids);
 
     const sm_inst *parameter = sm_first(m, callee);
     for (uint32_t i = 1; i < call->arg_count; i++, parameter = sm_next(m, parameter))
         sm_substitute(m, sm_map_get(&ids, parameter->id), sm_arg(m, call, i));
     if (exit && exit->op == SpvOpReturnValue)
         sm_substitute(m, call->id, sm_arg(m, exit, 0));
-    if (is_straight)
+    if (stays_one_block)
         sm_remove(m, exit);
     else if (exit)
         sm_rewrite(m, exit, SpvOpBranch, SM_OPERANDS(sm_block_of(m, call)->id));
