@@ -226,6 +226,15 @@ sm_inst *sm_insert(sm_module *m, sm_place place, uint32_t op, sm_id type, sm_id 
     return settle(m, inst, place);
 }
 
+sm_inst *sm_insert_classified(sm_module *m, sm_place place, uint32_t op, sm_id type, sm_id id,
+                              sm_operands operands, const sm_slot *roles)
+{
+    sm_inst *inst = create(m, op, type, id, operands);
+    for (uint32_t i = 0; i < operands.count; i++)
+        m->slots.items[inst->args + i].role = roles[i].role;
+    return settle(m, inst, place);
+}
+
 sm_inst *sm_insert_copy(sm_module *m, sm_place place, const sm_inst *original, sm_id id)
 {
     sm_inst *copy = create(m, original->op, original->type, id,

@@ -50,6 +50,9 @@ typedef struct {
  */
 sm_inst *sm_insert(sm_module *m, sm_place place, uint32_t op, sm_id type, sm_id id,
                    sm_operands operands);
+/* For the reader, which has their roles already. */
+sm_inst *sm_insert_classified(sm_module *m, sm_place place, uint32_t op, sm_id type, sm_id id,
+                              sm_operands operands, const sm_slot *roles);
 /* Keeps the original's line and marks, but not its children, names or decorations. */
 sm_inst *sm_insert_copy(sm_module *m, sm_place place, const sm_inst *original, sm_id id);
 void sm_move(sm_module *m, sm_inst *inst, sm_place place);

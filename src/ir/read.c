@@ -81,8 +81,9 @@ static bool check_id(const reader *r, const raw_inst *inst, sm_id id)
 
 static bool check_operands(reader *r, const raw_inst *inst)
 {
-    r->roles.count = 0;
-    sm_vector_append(&r->roles, NULL, inst->operands.count);
+    sm_vector_reserve(&r->roles, inst->operands.count);
+    for (uint32_t i = 0; i < inst->operands.count; i++)
+        r->roles.items[i].role = SM_ROLE_LITERAL;
     sm_operand_fit fit = sm_classify_operands(r->module, inst->op, inst->operands.words,
                                               inst->operands.count, r->roles.items);
     if (fit == SM_OPERANDS_UNKNOWN)
@@ -207,8 +208,9 @@ static bool add_instruction(reader *r, const raw_inst *raw)
     if (!r->function)
         r->section = SM_MAX(r->section, section_for(raw));
     const sm_inst *parent = r->block ? r->block : r->function;
-    sm_inst *inst = sm_insert(r->module, parent ? sm_end_of(parent) : sm_end_of_section(r->section),
-                              raw->op, raw->type, raw->id, raw->operands);
+    sm_inst *inst =
+        sm_insert_classified(r->module, parent ? sm_end_of(parent) : sm_end_of_section(r->section),
+                             raw->op, raw->type, raw->id, raw->operands, r->roles.items);
     inst->markers = take_markers(r);
     inst->line = r->line;
 
