@@ -13,33 +13,13 @@ enum {
     /* The attempts that a pass makes at a chance of 100, beyond its first. */
     FULL_BURST = 16,
     MOST_RECOMMENDATIONS = 8,
-    LONGEST_CYCLE = 48,
     /* After this many passes in a row that change nothing, another kind joins the swarm. */
     STALL = 12,
     /* And once all have joined, this many mean that nothing is left to do. */
     EXHAUSTION = 2000,
 };
 
-typedef struct {
-    uint8_t rows[LONGEST_CYCLE];
-    uint32_t count;
-} row_list;
-
-typedef struct {
-    sm_proposer *proposer;
-    const sm_fuzz_options *options;
-    /* Rows of the table: first those in the swarm, then the other allowed ones. */
-    uint8_t rows[SM_KIND_COUNT];
-    uint32_t enabled_count, allowed_count;
-    bool enabled[SM_KIND_COUNT];
-    uint8_t chance[SM_KIND_COUNT];
-    uint32_t follow_chance;
-    row_list queue;
-    row_list cycle;
-    uint32_t turn; /* within the cycle */
-} schedule;
-
-static void enable(schedule *plan, uint32_t position)
+static void enable(sm_schedule *plan, uint32_t position)
 {
     uint8_t row = plan->rows[position];
     plan->rows[position] = plan->rows[plan->enabled_count];
@@ -48,7 +28,7 @@ static void enable(schedule *plan, uint32_t position)
 }
 
 /* False if every allowed kind is enabled already. */
-static bool widen_swarm(schedule *plan)
+static bool widen_swarm(sm_schedule *plan)
 {
     if (plan->enabled_count == plan->allowed_count)
         return false;
@@ -63,10 +43,10 @@ static bool is_allowed(const sm_fuzz_options *options, uint32_t number)
            !(number == SM_KIND_add_function && !options->donors.count);
 }
 
-static void draw_swarm(schedule *plan)
+static void draw_swarm(sm_schedule *plan)
 {
     sm_proposer *p = plan->proposer;
-    const sm_fuzz_options *options = plan->options;
+    const sm_fuzz_options *options = &plan->options;
     bool restricted = memchr(options->only, true, sizeof options->only);
     for (uint32_t row = 0; row < SM_KIND_COUNT; row++) {
         const sm_kind *kind = &sm_kinds[row];
@@ -84,12 +64,12 @@ static void draw_swarm(schedule *plan)
     plan->follow_chance = sm_between(p, 40, 80);
 }
 
-static uint8_t any_row(const schedule *plan)
+static uint8_t any_row(const sm_schedule *plan)
 {
     return plan->rows[sm_below(plan->proposer, plan->enabled_count)];
 }
 
-static void recommend(const schedule *plan, uint32_t after, row_list *list, uint32_t most)
+static void recommend(const sm_schedule *plan, uint32_t after, sm_row_list *list, uint32_t most)
 {
     for (const uint16_t *next = sm_kinds[after].does->next; *next && list->count < most; next++) {
         ptrdiff_t row = sm_kind_numbered(*next) - sm_kinds;
@@ -98,20 +78,20 @@ static void recommend(const schedule *plan, uint32_t after, row_list *list, uint
     }
 }
 
-static void draw_cycle(schedule *plan)
+static void draw_cycle(sm_schedule *plan)
 {
-    row_list *cycle = &plan->cycle;
+    sm_row_list *cycle = &plan->cycle;
     uint32_t growth_chance = sm_between(plan->proposer, 70, 95);
     do {
         uint8_t row = any_row(plan);
         cycle->rows[cycle->count++] = row;
-        recommend(plan, row, cycle, LONGEST_CYCLE);
-    } while (cycle->count < LONGEST_CYCLE && sm_chance(plan->proposer, growth_chance));
+        recommend(plan, row, cycle, SM_LONGEST_CYCLE);
+    } while (cycle->count < SM_LONGEST_CYCLE && sm_chance(plan->proposer, growth_chance));
 }
 
 /* Each round ends with one pass from outside the cycle, which alone might never spend the budget.
  */
-static uint32_t next_in_cycle(schedule *plan)
+static uint32_t next_in_cycle(sm_schedule *plan)
 {
     if (!plan->cycle.count)
         draw_cycle(plan);
@@ -121,9 +101,9 @@ static uint32_t next_in_cycle(schedule *plan)
     return any_row(plan);
 }
 
-static uint32_t next_row(schedule *plan)
+static uint32_t next_row(sm_schedule *plan)
 {
-    if (plan->options->strategy == SM_STRATEGY_LOOPED)
+    if (plan->options.strategy == SM_STRATEGY_LOOPED)
         return next_in_cycle(plan);
     if (!plan->queue.count || sm_chance(plan->proposer, 50))
         return any_row(plan);
@@ -133,7 +113,7 @@ static uint32_t next_row(schedule *plan)
 }
 
 /* Whether it changed anything. */
-static bool run_pass(schedule *plan, uint32_t row)
+static bool run_pass(sm_schedule *plan, uint32_t row)
 {
     sm_proposer *p = plan->proposer;
     uint32_t before = p->steps_left;
@@ -142,17 +122,15 @@ static bool run_pass(schedule *plan, uint32_t row)
         sm_attempt(p, &sm_kinds[row]);
     if (p->steps_left == before)
         return false;
-    if (plan->options->strategy == SM_STRATEGY_RANDOM)
+    if (plan->options.strategy == SM_STRATEGY_RANDOM)
         recommend(plan, row, &plan->queue, MOST_RECOMMENDATIONS);
-    sm_inspect_progress(p, plan->options->pass_inspector, sm_kinds[row].number);
+    sm_inspect_progress(p, plan->options.pass_inspector, sm_kinds[row].number);
     return true;
 }
 
-bool sm_fuzz(sm_fuzzer *fuzzer, const sm_state *start, uint64_t seed, uint32_t steps,
-             const sm_fuzz_options *options, sm_error *error)
+void sm_start_fuzzing(sm_fuzzer *fuzzer, uint64_t seed, uint32_t steps,
+                      const sm_fuzz_options *options, sm_error *error)
 {
-    sm_state_copy(&fuzzer->state, start);
-    sm_recording_clear(&fuzzer->recording);
     sm_sites sites = fuzzer->proposer.sites;
     sm_sites_clear(&sites);
     fuzzer->proposer = (sm_proposer){.state = &fuzzer->state,
@@ -166,15 +144,29 @@ bool sm_fuzz(sm_fuzzer *fuzzer, const sm_state *start, uint64_t seed, uint32_t s
                                      .steps_left = steps,
                                      .inspector = options->inspector,
                                      .error = error};
+    fuzzer->schedule = (sm_schedule){.proposer = &fuzzer->proposer, .options = *options};
+    draw_swarm(&fuzzer->schedule);
+}
 
-    schedule plan = {.proposer = &fuzzer->proposer, .options = options};
-    draw_swarm(&plan);
-    for (uint32_t idle = 0;
-         plan.enabled_count && fuzzer->proposer.steps_left && idle < EXHAUSTION;) {
-        idle = run_pass(&plan, next_row(&plan)) ? 0 : idle + 1;
-        if (idle == STALL && widen_swarm(&plan))
-            idle = 0;
-    }
+bool sm_run_next_pass(sm_fuzzer *fuzzer)
+{
+    sm_schedule *plan = &fuzzer->schedule;
+    if (!plan->enabled_count || !fuzzer->proposer.steps_left || plan->idle >= EXHAUSTION)
+        return false;
+    plan->idle = run_pass(plan, next_row(plan)) ? 0 : plan->idle + 1;
+    if (plan->idle == STALL && widen_swarm(plan))
+        plan->idle = 0;
+    return true;
+}
+
+bool sm_fuzz(sm_fuzzer *fuzzer, const sm_state *start, uint64_t seed, uint32_t steps,
+             const sm_fuzz_options *options, sm_error *error)
+{
+    sm_state_copy(&fuzzer->state, start);
+    sm_recording_clear(&fuzzer->recording);
+    sm_start_fuzzing(fuzzer, seed, steps, options, error);
+    while (sm_run_next_pass(fuzzer))
+        continue;
     return !fuzzer->proposer.failed;
 }
 
