@@ -34,7 +34,7 @@ static bool parse_binds(sm_invocation *call, sm_input_options *options)
             return sm_fail_usage(&call->error,
                                  "--bind takes SET:BINDING[:ELEMENT]=FILE or push=FILE, not '%s'",
                                  text);
-        binds[i] = (sm_bind){place[0], place[1], place[2], equals + 1};
+        binds[i] = (sm_bind){place[0], place[1], place[2], .path = equals + 1};
         for (uint32_t j = 0; j < i; j++)
             if (binds[j].set == place[0] && binds[j].binding == place[1] &&
                 binds[j].element == place[2])

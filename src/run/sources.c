@@ -89,7 +89,9 @@ static bool bind_file(sm_overrides *o, const sm_bind *bind)
 {
     sm_bytes bytes = {0};
     o->path = bind->path;
-    bool ok = sm_read_file(bind->path, &bytes, o->error);
+    bool ok = bind->data || sm_read_file(bind->path, &bytes, o->error);
+    if (bind->data)
+        sm_vector_append(&bytes, bind->data, bind->size);
     const sm_resource *resource =
         ok ? sm_find_taker(o, bind->set, bind->binding, bind->element) : NULL;
     if (resource && !replace_content(o, resource, bind, &bytes))

@@ -10,6 +10,8 @@
 typedef struct {
     uint32_t set, binding, element;
     const char *path;
+    const void *data; /* unless it is NULL, this is the content, and the path only a name */
+    size_t size;
 } sm_bind;
 
 /* From the weakest to the strongest. What none of them gives is generated. */

@@ -134,8 +134,8 @@ static void leave_in_arena(void *arena, void *memory)
     (void)arena, (void)memory;
 }
 
-ProtobufCMessage *sm_unpack(sm_arena *arena, const ProtobufCMessageDescriptor *descriptor,
-                            const sm_bytes *bytes, bool *is_too_large)
+ProtobufCMessage *sm_decode_message(sm_arena *arena, const ProtobufCMessageDescriptor *descriptor,
+                                    const sm_bytes *bytes, bool *is_too_large)
 {
     unpacking u = {arena, 0};
     ProtobufCAllocator allocator = {allocate_in_arena, leave_in_arena, &u};

@@ -52,7 +52,7 @@ enum {
 };
 
 /* NULL if the bytes are malformed, or would take more memory than that. */
-ProtobufCMessage *sm_unpack(sm_arena *arena, const ProtobufCMessageDescriptor *descriptor,
-                            const sm_bytes *bytes, bool *is_too_large);
+ProtobufCMessage *sm_decode_message(sm_arena *arena, const ProtobufCMessageDescriptor *descriptor,
+                                    const sm_bytes *bytes, bool *is_too_large);
 
 #endif

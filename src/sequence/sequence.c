@@ -104,7 +104,7 @@ bool sm_decode_sequence(sm_arena *arena, const sm_bytes *bytes, sm_sequence *seq
 {
     bool is_too_large;
     const ProtobufCMessage *whole =
-        sm_unpack(arena, &sm__transformation_sequence__descriptor, bytes, &is_too_large);
+        sm_decode_message(arena, &sm__transformation_sequence__descriptor, bytes, &is_too_large);
     if (is_too_large)
         return sm_fail_input(
             error, "too long: the limits are %d entries, and %d MiB once they are unpacked",

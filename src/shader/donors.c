@@ -51,7 +51,7 @@ static bool add_lines(sm_donor_pool *pool, const char *path, char *text, sm_erro
     uint32_t number = 1;
     for (char *line; (line = strsep(&text, "\n")); number++) {
         /* Splitting at carriage returns too serves CRLF. */
-        for (char *name; (name = strsep(&line, "\r"));)
+        for (char *name; (name = strsep(&line, pool->splits_at_blanks ? "\r \t" : "\r"));)
             if (name[strspn(name, " \t")] && !add_file(pool, name, error))
                 return sm_fail_within(error, "%s: line %u: the donor '%s'", path, number, name);
     }

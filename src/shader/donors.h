@@ -13,7 +13,8 @@ typedef struct sm_donor_slot sm_donor_slot;
 /* It must not move once a donor has been added. Start it with sm_new_donor_pool. */
 typedef struct {
     SM_VECTOR(sm_donor_slot *) slots;
-    sm_warnings warnings; /* says why a donor is passed over; called by one thread at a time */
+    sm_warnings warnings;  /* says why a donor is passed over; called by one thread at a time */
+    bool splits_at_blanks; /* its lists, as Tint has them, and not just at line ends */
     pthread_mutex_t lock;
 } sm_donor_pool;
 

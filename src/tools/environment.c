@@ -71,6 +71,23 @@ void sm_describe_environment(sm_environment environment, sm_text *text)
             sm_text_format(text, " %s", relaxations[i].flag);
 }
 
+bool sm_parse_environment(const char *description, sm_arena *arena, sm_environment *environment,
+                          sm_error *error)
+{
+    char *rest = sm_arena_format(arena, "%s", description);
+    *environment = (sm_environment){.name = *rest ? strsep(&rest, " ") : NULL};
+    for (const char *word; (word = strsep(&rest, " "));) {
+        int i = 0;
+        while (i < SM_RELAXATION_COUNT && strcmp(word, relaxations[i].flag) != 0)
+            i++;
+        if (i < SM_RELAXATION_COUNT)
+            environment->relaxed[i] = true;
+        else if (*word)
+            return sm_fail_usage(error, "'%s' is no flag of spirv-val that spvmorph takes", word);
+    }
+    return !environment->name || sm_check_environment_name(environment->name, error);
+}
+
 bool sm_validate(const sm_words *module, sm_environment environment, sm_error *error)
 {
     spv_target_env target;

@@ -2,6 +2,7 @@
 #ifndef SM_TOOLS_ENVIRONMENT_H
 #define SM_TOOLS_ENVIRONMENT_H
 
+#include "base/arena.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -41,6 +42,9 @@ sm_environment sm_universal_for(const sm_words *module, sm_environment environme
 
 /* Appends the name and the flags. */
 void sm_describe_environment(sm_environment environment, sm_text *text);
+/* The reverse. An empty description leaves all to sm_choose_environment. */
+bool sm_parse_environment(const char *description, sm_arena *arena, sm_environment *environment,
+                          sm_error *error);
 
 /* On failure the message is the validator's, on one line. */
 bool sm_validate(const sm_words *module, sm_environment environment, sm_error *error);

@@ -13,7 +13,7 @@ static bool load_and_save(sm_module *m, sm_bytes content, sm_text *saved)
     sm_arena arena = {0};
     sm_error error;
     int file = memfd_create("inputs", 0);
-    sm_bind bind = {0, 1, 0, sm_arena_format(&arena, "/proc/self/fd/%d", file)};
+    sm_bind bind = {0, 1, 0, .path = sm_arena_format(&arena, "/proc/self/fd/%d", file)};
     if (write(file, content.items, content.count) != content.count)
         abort();
     sm_input_sources sources = {.module_name = "in.spv", .binds = &bind};
