@@ -13,12 +13,15 @@ find_program(PROTOC_C NAMES protoc-c protoc REQUIRED)
 unset(SPIRV_HEADERS_INCLUDE_DIR CACHE)
 unset(SPIRV_TOOLS_INCLUDE_DIR CACHE)
 unset(SPIRV_TOOLS_LIBRARY CACHE)
+unset(SPIRV_TOOLS_OPT_LIBRARY CACHE)
 set(spirv_prefixes ${SPVMORPH_SPIRV_PREFIX} $ENV{VULKAN_SDK})
 find_path(SPIRV_HEADERS_INCLUDE_DIR spirv/unified1/spirv.core.grammar.json
     HINTS ${spirv_prefixes} PATH_SUFFIXES include REQUIRED)
 find_path(SPIRV_TOOLS_INCLUDE_DIR spirv-tools/libspirv.h
     HINTS ${spirv_prefixes} PATH_SUFFIXES include REQUIRED)
 find_library(SPIRV_TOOLS_LIBRARY NAMES SPIRV-Tools NAMES_PER_DIR
+    HINTS ${spirv_prefixes} PATH_SUFFIXES lib REQUIRED)
+find_library(SPIRV_TOOLS_OPT_LIBRARY NAMES SPIRV-Tools-opt
     HINTS ${spirv_prefixes} PATH_SUFFIXES lib REQUIRED)
 message(STATUS "SPIRV-Tools: ${SPIRV_TOOLS_LIBRARY}")
 

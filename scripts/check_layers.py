@@ -22,7 +22,10 @@ LAYERS = [
     "run",
     "shader",
     "reduce",
+    "mutate",
     "hunt",
+    "api",
+    "plugin",
     "cli",
 ]
 # These run inside compilers under test, so they start no programs and link no SPIRV-Tools.
@@ -41,12 +44,13 @@ def faults_in(line: str, layer: str) -> Iterator[str]:
         yield f"{layer}/ must stay clear of {used}/"
     if layer != "tools" and line.startswith("#include <spirv-tools/"):
         yield "only tools/ calls SPIRV-Tools"
-    if layer != "cli" and BAD_MANNERS.search(re.sub(r'/\*.*|"(\\.|[^"])*"', "", line)):
-        yield "only cli/ prints or exits"
+    code = re.sub(r'/\*.*|"(\\.|[^"])*"', "", line)
+    if layer not in ("cli", "plugin") and BAD_MANNERS.search(code):
+        yield "only cli/ and plugin/ print or exit"
 
 
 def check(source: Path) -> Iterator[str]:
-    for path in sorted(source.rglob("*.[ch]")):
+    for path in sorted(source.rglob("*.[ch]*")):
         layer = path.relative_to(source).parts[0]
         if layer not in LAYERS:
             yield f"{path}: {layer} is not a layer"

@@ -14,7 +14,34 @@ foreach(source ${unit_tests})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-foreach(name soak crosscheck cuts)
+target_compile_definitions(test_mutators PRIVATE HELPER="$<TARGET_FILE:spvmorph-helper>")
+
+add_executable(test_api api.c)
+target_link_libraries(test_api PRIVATE shared PkgConfig::CMOCKA)
+target_compile_definitions(test_api PRIVATE
+    SHADER="${PROJECT_SOURCE_DIR}/shaders/bitfield_cipher.ssa.spv")
+set_target_properties(test_api PROPERTIES LINKER_LANGUAGE C)
+add_test(NAME test_api COMMAND test_api)
+
+# The tests build these against what is installed. Here they meet the warnings and clang-tidy.
+file(GLOB examples CONFIGURE_DEPENDS ../examples/*.c)
+add_library(examples OBJECT ${examples})
+target_include_directories(examples PRIVATE ../include)
+target_include_directories(examples SYSTEM PRIVATE
+    ${SPIRV_TOOLS_INCLUDE_DIR} ${SPIRV_HEADERS_INCLUDE_DIR})
+# A sanitizer's library cannot be mixed with Clang's, nor loaded into afl-fuzz.
+if(NOT SPVMORPH_SANITIZE)
+  add_test(NAME installed COMMAND Python3::Interpreter -B -m unittest test_installed
+      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/installed)
+  set_tests_properties(installed PROPERTIES ENVIRONMENT BUILD=${PROJECT_BINARY_DIR}
+      SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
+endif()
+
+add_executable(faulty_helper faulty_helper.c)
+target_link_libraries(faulty_helper PRIVATE spvmorph_cli)
+set_target_properties(faulty_helper PROPERTIES LINKER_LANGUAGE ${spirv_tools_linker})
+
+foreach(name soak crosscheck cuts chains)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE spvmorph_host)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE ${spirv_tools_linker})
@@ -56,6 +83,7 @@ add_library(faulty_driver MODULE faulty_driver.c)
 target_include_directories(faulty_driver SYSTEM PRIVATE
     $<TARGET_PROPERTY:spvmorph_host,INCLUDE_DIRECTORIES>)
 target_link_libraries(faulty_driver PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(faulty_driver PROPERTIES C_VISIBILITY_PRESET default)
 
 # One is stripped, and the other reports through sanitizers that let it go on where they can.
 foreach(build stripped sanitized)

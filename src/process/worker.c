@@ -35,6 +35,15 @@ void sm_stop_worker(sm_worker *worker)
     close(worker->socket);
 }
 
+void sm_disown_worker(sm_worker *worker)
+{
+    if (worker->child.process) {
+        close(worker->child.output);
+        close(worker->socket);
+    }
+    *worker = (sm_worker){0};
+}
+
 bool sm_worker_is_running(sm_worker *worker)
 {
     if (worker->child.process && sm_child_has_ended(&worker->child))

@@ -18,6 +18,8 @@ bool sm_start_worker(sm_worker *worker, const char *const *argv, const char *con
 /* Also notices one that has died while idle, for which no request is to blame. */
 bool sm_worker_is_running(sm_worker *worker);
 void sm_stop_worker(sm_worker *worker);
+/* After a fork, in the child: the worker is the parent's, and goes on serving that. */
+void sm_disown_worker(sm_worker *worker);
 
 /* Without a reply it is false, the worker is gone, and the outcome says why. Either way the outcome
  * has what was printed meanwhile. */

@@ -1,0 +1,20 @@
+# Builds against an installed spvmorph:
+#   cmake -S examples -B build-examples -DCMAKE_PREFIX_PATH=PREFIX [-DCMAKE_C_COMPILER=clang]
+cmake_minimum_required(VERSION 3.20)
+project(spvmorph_examples LANGUAGES C)
+find_package(spvmorph REQUIRED)
+
+add_executable(client client.c)
+target_link_libraries(client PRIVATE spvmorph::spvmorph)
+
+add_executable(static_client client.c)
+target_link_libraries(static_client PRIVATE spvmorph::static)
+
+# The toy compiler links the system's SPIRV-Tools, which need not be the one that spvmorph has.
+find_library(SPIRV_TOOLS SPIRV-Tools)
+if(SPIRV_TOOLS AND CMAKE_C_COMPILER_ID STREQUAL Clang)
+  add_executable(libfuzzer_target libfuzzer_target.c toy_compiler.c)
+  target_compile_options(libfuzzer_target PRIVATE -O1 -fsanitize=fuzzer)
+  target_link_options(libfuzzer_target PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(libfuzzer_target PRIVATE spvmorph::libfuzzer ${SPIRV_TOOLS} stdc++)
+endif()

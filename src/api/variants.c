@@ -1,0 +1,167 @@
+/* Fuzzing, replaying, shrinking and reducing. */
+#include "api/handles.h"
+#include "ir/binary.h"
+#include "process/parallel.h"
+#include "reduce/reduce.h"
+#include "reduce/shrink.h"
+#include "sequence/facts_file.h"
+
+enum {
+    DEFAULT_STEPS = 500
+};
+
+spvmorph_status spvmorph_fuzz(spvmorph_context *context, const spvmorph_module *module,
+                              const spvmorph_fuzz_options *options, spvmorph_output **variant)
+{
+    spvmorph_fuzz_options ours = {0};
+    spvmorph_output *output = sm_allocate(sizeof *output);
+    sm_fuzzer *fuzzer = &context->fuzzer;
+    bool ok =
+        sm_take_options(context, &ours, sizeof ours, options) &&
+        (ours.steps <= SM_MAX_STEPS ||
+         sm_fail_usage(&context->error, "steps must be at most %d", SM_MAX_STEPS)) &&
+        sm_fuzz(fuzzer, &module->shader.state, ours.seed, ours.steps ? ours.steps : DEFAULT_STEPS,
+                &(sm_fuzz_options){ours.classic, .for_wgsl = ours.for_wgsl,
+                                   .donors = sm_donors_behind(ours.donors)},
+                &context->error);
+    if (ok) {
+        sm_module_write(&fuzzer->state.module, &output->words);
+        sm_vector_copy(&output->sequence.bytes, &fuzzer->recording.bytes);
+        output->sequence.count = fuzzer->recording.count;
+    }
+    return sm_hand_over(context, ok, output, variant);
+}
+
+/* A copy of a module, with the facts that a sequence carries. */
+typedef struct {
+    sm_shader shader;
+    sm_sequence sequence;
+    sm_steps steps;
+} replay_input;
+
+static bool load(spvmorph_context *context, const spvmorph_module *module, const void *sequence,
+                 size_t byte_count, bool may_be_unsound, replay_input *input)
+{
+    sm_shader *shader = &input->shader;
+    sm_bytes bytes = {0};
+    bool ok = (sm_take_bytes(context, sequence, byte_count, &bytes) &&
+               sm_decode_sequence(&shader->arena, &bytes, &input->sequence, &context->error)) ||
+              sm_fail_within(&context->error, "the sequence");
+    sm_vector_free(&bytes);
+    if (!ok)
+        return false;
+    shader->name = module->shader.name;
+    shader->environment = module->shader.environment;
+    sm_vector_copy(&shader->words, &module->shader.words);
+    sm_state_copy(&shader->state, &module->shader.state);
+    sm_assume_facts(&shader->state.facts, &shader->state.module, &input->sequence.facts,
+                    "the sequence", context->warnings);
+    shader->state.first_overflow_id = input->sequence.whole->first_borrowed_id;
+    sm_steps_of(&input->sequence, may_be_unsound, &input->steps);
+    return true;
+}
+
+static void record_and_free(replay_input *input, bool ok, sm_id first_borrowed_id,
+                            spvmorph_output *output)
+{
+    if (ok) {
+        sm_record_steps(&input->steps, &output->sequence);
+        sm_record_facts(&output->sequence, &input->sequence.facts);
+        sm_record_first_borrowed_id(&output->sequence, first_borrowed_id);
+    }
+    sm_vector_free(&input->steps);
+    sm_shader_free(&input->shader);
+}
+
+spvmorph_status spvmorph_replay(spvmorph_context *context, const spvmorph_module *module,
+                                const void *sequence, size_t byte_count,
+                                const spvmorph_replay_options *options, spvmorph_output **variant)
+{
+    spvmorph_replay_options ours = {0};
+    spvmorph_output *output = sm_allocate(sizeof *output);
+    replay_input input = {0};
+    sm_state *state = &input.shader.state;
+    bool ok = sm_take_options(context, &ours, sizeof ours, options) &&
+              load(context, module, sequence, byte_count, !ours.sound, &input) &&
+              sm_replay(state, &input.steps, input.steps.count, (sm_inspector){0}, &context->error);
+    for (uint32_t i = 0; ok && ours.strict && i < input.steps.count; i++) {
+        const sm_step *step = &input.steps.items[i];
+        ok = step->applied ||
+             sm_fail_input(&context->error, "entry %u (%s) would be skipped: %s", i + 1,
+                           sm_kind_name(step->entry.kind), step->verdict.reason);
+    }
+    if (ok) {
+        sm_keep_applied(&input.steps);
+        sm_module_write(&state->module, &output->words);
+    }
+    bool has_borrowed = state->next_overflow_id != state->first_overflow_id;
+    record_and_free(&input, ok, has_borrowed ? state->first_overflow_id : 0, output);
+    return sm_hand_over(context, ok, output, variant);
+}
+
+typedef struct {
+    spvmorph_test *test;
+    void *user_data;
+    spvmorph_search_options options;
+} tester;
+
+static sm_interest run_test(void *context, uint32_t job, const sm_words *module)
+{
+    (void)job;
+    const tester *t = context;
+    spvmorph_interest interest = t->test(t->user_data, module->items, module->count);
+    return interest == SPVMORPH_INTERESTING ? SM_INTERESTING
+           : interest == SPVMORPH_GIVE_UP   ? SM_GIVE_UP
+                                            : SM_BORING;
+}
+
+static bool start_tester(spvmorph_context *context, tester *t,
+                         const spvmorph_search_options *theirs, sm_test *test)
+{
+    if (!sm_take_options(context, &t->options, sizeof t->options, theirs))
+        return false;
+    *test = (sm_test){run_test, t, SM_MAX(t->options.jobs, 1)};
+    return test->jobs <= SM_MAX_JOBS ||
+           sm_fail_usage(&context->error, "jobs must be at most %d", SM_MAX_JOBS);
+}
+
+static bool check_start(spvmorph_context *context, sm_search_result result)
+{
+    return result.start == SM_INTERESTING ||
+           sm_fail_input(&context->error, "the starting case is not interesting");
+}
+
+spvmorph_status spvmorph_shrink(spvmorph_context *context, const spvmorph_module *module,
+                                const void *sequence, size_t byte_count, spvmorph_test *test,
+                                void *user_data, const spvmorph_search_options *options,
+                                spvmorph_output **variant)
+{
+    tester t = {test, .user_data = user_data};
+    spvmorph_output *output = sm_allocate(sizeof *output);
+    replay_input input = {0};
+    sm_shrink_options ours = {.arena = &input.shader.arena};
+    bool ok = start_tester(context, &t, options, &ours.test) &&
+              load(context, module, sequence, byte_count, true, &input) &&
+              check_start(context, sm_shrink(&input.shader, &input.steps, &output->words, &ours));
+    record_and_free(&input, ok, input.shader.state.first_overflow_id, output);
+    return sm_hand_over(context, ok, output, variant);
+}
+
+spvmorph_status spvmorph_reduce(spvmorph_context *context, const spvmorph_module *module,
+                                spvmorph_test *test, void *user_data,
+                                const spvmorph_search_options *options, spvmorph_output **reduced)
+{
+    tester t = {test, .user_data = user_data};
+    spvmorph_output *output = sm_allocate(sizeof *output);
+    sm_reduce_options ours = {.environment = module->shader.environment};
+    sm_definedness definedness;
+    bool ok = start_tester(context, &t, options, &ours.test);
+    if (ok && t.options.keep_defined) {
+        ours.definedness = &definedness;
+        ok = sm_demand_definedness(&definedness, &t.options.keep_defined->run.launch,
+                                   &context->error);
+    }
+    sm_vector_copy(&output->words, &module->shader.words);
+    ok = ok && check_start(context, sm_reduce(&output->words, &ours));
+    return sm_hand_over(context, ok, output, reduced);
+}
