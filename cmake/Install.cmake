@@ -77,7 +77,6 @@ set(CPACK_PACKAGE_DESCRIPTION
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "spirv-tools, spirv-cross, glslang-tools, gdb, libvulkan1")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libprotobuf-c-dev, libjansson-dev, libpng-dev")
 include(CPack)
