@@ -103,3 +103,8 @@ foreach(source ${cli_tests})
   set_tests_properties(cli_${name} PROPERTIES ENVIRONMENT SPVMORPH=$<TARGET_FILE:spvmorph>
       SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
 endforeach()
+
+# These start thousands of processes. They go first, so that no core idles at the end.
+set_tests_properties(cli_test_hunt cli_test_planted cli_test_campaigns cli_test_reduce
+    PROPERTIES LABELS slow COST 100)
+set_tests_properties(cli_test_recordings kinds test_engine PROPERTIES COST 50)
