@@ -53,7 +53,7 @@ target_include_directories(spvmorph_core PUBLIC src)
 target_include_directories(spvmorph_core SYSTEM PUBLIC ${generated} ${SPIRV_HEADERS_INCLUDE_DIR})
 target_link_libraries(spvmorph_core PUBLIC PkgConfig::PROTOBUF_C PRIVATE PkgConfig::JANSSON)
 
-sources_in(host_sources process tools run shader reduce mutate hunt)
+sources_in(host_sources process tools run shader reduce pipeline mutate hunt)
 add_library(spvmorph_host STATIC ${host_sources} ${generated}/shaders.c)
 target_include_directories(spvmorph_host SYSTEM PRIVATE ${SPIRV_TOOLS_INCLUDE_DIR} ${VULKAN_INCLUDE_DIR})
 target_link_libraries(spvmorph_host

@@ -22,6 +22,7 @@ LAYERS = [
     "run",
     "shader",
     "reduce",
+    "pipeline",
     "mutate",
     "hunt",
     "api",

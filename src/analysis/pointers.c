@@ -2,6 +2,7 @@
 
 #include "analysis/calls.h"
 #include "analysis/values.h"
+#include "base/map.h"
 #include "ir/constants.h"
 #include "ir/decorations.h"
 #include "ir/types.h"
@@ -21,6 +22,35 @@ sm_inst *sm_pointer_root(const sm_module *m, sm_id pointer)
     for (int steps = 0; inst && derives_pointer(inst) && steps < LONGEST_DERIVATION; steps++)
         inst = sm_def(m, sm_arg(m, inst, 0));
     return inst && (inst->op == SpvOpVariable || inst->op == SpvOpFunctionParameter) ? inst : NULL;
+}
+
+static sm_inst *pointer_through(sm_module *m, sm_use use)
+{
+    if (use.user->op == SpvOpFunctionCall)
+        return sm_parameters_of(m, sm_def(m, sm_arg(m, use.user, 0))).items[use.index - 1];
+    return sm_is_pointer(m, use.user->id) && use.user->op != SpvOpLoad ? use.user : NULL;
+}
+
+sm_inst_list sm_derived_pointers(sm_module *m, sm_id variable)
+{
+    sm_inst_list pointers = {0};
+    sm_map seen = {.arena = &m->scratch};
+    sm_list_push(&m->scratch, &pointers, sm_def(m, variable));
+    for (uint32_t i = 0; i < pointers.count; i++)
+        sm_for_uses(use, m, pointers.items[i]->id) {
+            sm_inst *derived = pointer_through(m, use);
+            if (derived && sm_map_add(&seen, derived->id))
+                sm_list_push(&m->scratch, &pointers, derived);
+        }
+    return pointers;
+}
+
+bool sm_are_plain_pointers(sm_inst_list derived)
+{
+    for (uint32_t i = 1; i < derived.count; i++)
+        if (!derives_pointer(derived.items[i]))
+            return false;
+    return true;
 }
 
 static bool chain_is_in_bounds(sm_module *m, const sm_inst *chain)

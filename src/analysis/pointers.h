@@ -8,6 +8,12 @@
 /* The variable or parameter behind access chains and copies, or NULL if it cannot be told. */
 sm_inst *sm_pointer_root(const sm_module *m, sm_id pointer);
 
+/* The variable, and then every pointer that may lead into it: chains, copies, selections and
+ * parameters, though none that went through memory. In the module's scratch arena. */
+sm_inst_list sm_derived_pointers(sm_module *m, sm_id variable);
+/* Whether those are all chains and copies. */
+bool sm_are_plain_pointers(sm_inst_list derived);
+
 /* Whether every index on the way from the root is certainly in range. */
 bool sm_pointer_is_in_bounds(sm_module *m, sm_id pointer);
 

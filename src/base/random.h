@@ -34,4 +34,13 @@ static inline bool sm_random_chance(sm_random *random, uint32_t percent)
     return sm_random_below(random, 100) < percent;
 }
 
+static inline void sm_random_shuffle(sm_random *random, uint32_t *items, uint32_t count)
+{
+    for (; count > 1; count--) {
+        uint32_t chosen = sm_random_below(random, count), last = items[count - 1];
+        items[count - 1] = items[chosen];
+        items[chosen] = last;
+    }
+}
+
 #endif

@@ -12,7 +12,7 @@
 extern const sm_command sm_hunt_command, sm_triage_command, sm_retest_command, sm_merge_command,
     sm_report_command, sm_fuzz_command, sm_replay_command, sm_shrink_command, sm_reduce_command,
     sm_show_command, sm_kinds_command, sm_run_shader_command, sm_mutate_command,
-    sm_vulkan_worker_command;
+    sm_transform_command, sm_vulkan_worker_command;
 
 enum {
     SM_EXIT_DONE = 0,

@@ -4,10 +4,10 @@
 #include "cli/cli.h"
 
 static const sm_command *const commands[] = {
-    &sm_hunt_command,   &sm_triage_command,        &sm_report_command, &sm_retest_command,
-    &sm_merge_command,  &sm_fuzz_command,          &sm_replay_command, &sm_shrink_command,
-    &sm_reduce_command, &sm_run_shader_command,    &sm_mutate_command, &sm_show_command,
-    &sm_kinds_command,  &sm_vulkan_worker_command,
+    &sm_hunt_command,   &sm_triage_command,     &sm_report_command,        &sm_retest_command,
+    &sm_merge_command,  &sm_fuzz_command,       &sm_replay_command,        &sm_shrink_command,
+    &sm_reduce_command, &sm_run_shader_command, &sm_transform_command,     &sm_mutate_command,
+    &sm_show_command,   &sm_kinds_command,      &sm_vulkan_worker_command,
 };
 
 static void print_overview(FILE *stream)
@@ -17,7 +17,7 @@ static void print_overview(FILE *stream)
           stream);
     for (size_t i = 0; i < SM_COUNT_OF(commands); i++)
         if (!commands[i]->is_hidden)
-            fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+            fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\n'spvmorph COMMAND --help' lists a command's options.\n", stream);
 }
 

@@ -29,6 +29,7 @@ typedef struct {
 
     uint64_t least, most;
     bool *given; /* may be NULL */
+    int *position; /* may be NULL; if it is 0, takes the place among the arguments, from 1 */
     bool required, may_be_empty;
 } sm_option;
 

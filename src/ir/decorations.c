@@ -113,3 +113,50 @@ void sm_remove_names_and_decorations(sm_module *m, sm_id id)
     while (remove_one_note(m, id))
         continue;
 }
+
+static void apply_directly(sm_module *m, const sm_inst *decoration, sm_id target, uint32_t member)
+{
+    uint32_t *words = sm_arena_new(&m->scratch, uint32_t, decoration->arg_count + 1u), count = 0;
+    uint32_t op = decoration->op;
+    words[count++] = target;
+    if (member != SM_NO_MEMBER) {
+        words[count++] = member;
+        op = op == SpvOpDecorateString ? SpvOpMemberDecorateString : SpvOpMemberDecorate;
+    }
+    for (uint32_t i = 1; i < decoration->arg_count; i++)
+        words[count++] = sm_arg(m, decoration, i);
+    sm_insert(m, sm_end_of_section(SM_ANNOTATIONS), op, 0, 0, (sm_operands){words, count});
+}
+
+static void expand_use_of_group(sm_module *m, const sm_inst *use)
+{
+    bool of_members = use->op == SpvOpGroupMemberDecorate;
+    sm_decoration ignored;
+    sm_for_notes(note, m, sm_arg(m, use, 0))
+        for (uint32_t i = 1; i < use->arg_count && read_decoration(m, note, &ignored);
+             i += 1u + of_members)
+            apply_directly(m, note.user, sm_arg(m, use, i),
+                           of_members ? sm_arg(m, use, i + 1) : SM_NO_MEMBER);
+}
+
+void sm_expand_decoration_groups(sm_module *m)
+{
+    sm_inst_list groups = {0};
+    sm_for_children(inst, m, sm_at(m, SM_ANNOTATIONS))
+        if (inst->op == SpvOpDecorationGroup)
+            sm_list_push(&m->scratch, &groups, inst);
+        else if (inst->op == SpvOpGroupDecorate || inst->op == SpvOpGroupMemberDecorate)
+            expand_use_of_group(m, inst);
+    for (uint32_t i = 0; i < groups.count; i++) {
+        sm_remove_names_and_decorations(m, groups.items[i]->id);
+        sm_remove(m, groups.items[i]);
+    }
+}
+
+void sm_remove_decoration(sm_module *m, sm_id id, SpvDecoration kind)
+{
+    sm_decoration found;
+    sm_for_notes(note, m, id)
+        if (read_decoration(m, note, &found) && found.kind == kind)
+            sm_remove(m, note.user);
+}

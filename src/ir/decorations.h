@@ -42,4 +42,9 @@ bool sm_needs_its_decorations(const sm_module *m, sm_id id);
 void sm_decorate(sm_module *m, sm_id id, SpvDecoration kind);
 void sm_remove_names_and_decorations(sm_module *m, sm_id id);
 
+/* Applies each group's decorations directly, and removes the groups. */
+void sm_expand_decoration_groups(sm_module *m);
+/* From the id and its members, unless it comes through a group. */
+void sm_remove_decoration(sm_module *m, sm_id id, SpvDecoration kind);
+
 #endif

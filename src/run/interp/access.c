@@ -128,8 +128,8 @@ void sm_emit_store(sm_program *p, const sm_inst *inst, sm_id pointer, sm_range v
     if (object && object->memory == SM_OWN_MEMORY)
         sm_emit_copy(p, inst, (sm_range){offset, value.count}, value.first);
     else
-        sm_emit(p, (sm_op){store, .operands = {address, value.first, value.count},
-                           .instruction = inst->self});
+        sm_emit_op(p, (sm_op){store, .operands = {address, value.first, value.count},
+                              .instruction = inst->self});
 }
 
 static sm_range emit_load(sm_program *p, const sm_inst *inst, sm_id pointer, bool *is_constant)
@@ -144,7 +144,8 @@ static sm_range emit_load(sm_program *p, const sm_inst *inst, sm_id pointer, boo
     else if (object && !object->cells)
         sm_emit_copy(p, inst, value, offset);
     else
-        sm_emit(p, (sm_op){load, value.first, {address}, value.count, .instruction = inst->self});
+        sm_emit_op(p,
+                   (sm_op){load, value.first, {address}, value.count, .instruction = inst->self});
     sm_range relaxed = sm_emit_as_held(p, inst, pointer, value);
     *is_constant &= relaxed.first == value.first;
     return relaxed;
@@ -227,7 +228,7 @@ static void decode_chain(sm_program *p, sm_source s)
     }
     sm_op op = sm_op_for(p, s.inst, index_into, SM_OPERANDS(s.args[0]));
     op.detail = c;
-    sm_emit(p, op);
+    sm_emit_op(p, op);
     sm_emit_uniformity_check(p, s.inst);
 }
 
@@ -259,7 +260,8 @@ static void decode_local(sm_program *p, sm_source s)
     if (s.count > 1)
         sm_emit_copy(p, s.inst, range, sm_cells_of(p, s.args[1]).first);
     else
-        sm_emit(p, (sm_op){forget, range.first, .count = range.count, .instruction = s.inst->self});
+        sm_emit_op(p,
+                   (sm_op){forget, range.first, .count = range.count, .instruction = s.inst->self});
 }
 
 /* Not a physical or untyped pointer, nor one to several buffers or to an array of no fixed size. */
@@ -311,7 +313,7 @@ bool sm_decode_access(sm_program *p, sm_source s)
         decode_chain(p, s);
         return true;
     case SpvOpArrayLength:
-        sm_emit(p, sm_op_for(p, s.inst, array_length, SM_OPERANDS(s.args[0])));
+        sm_emit_op(p, sm_op_for(p, s.inst, array_length, SM_OPERANDS(s.args[0])));
         return true;
     case SpvOpExtInst:
         /* A covered pixel with one sample has its centroid and its sample at its centre. */

@@ -149,6 +149,6 @@ bool sm_decode_atomic(sm_program *p, sm_source s)
     for (uint32_t i = first_value; i < s.count; i++)
         op.operands[1 + i - first_value] = sm_cells_of(p, s.args[i]).first;
     op.detail = a;
-    sm_emit(p, op);
+    sm_emit_op(p, op);
     return true;
 }

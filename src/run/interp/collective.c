@@ -99,9 +99,9 @@ static bool decode_barrier(sm_program *p, sm_source s)
     if (waits && (!scope || scope->bits != SpvScopeWorkgroup ||
                   p->launch->interface.stage != SpvExecutionModelGLCompute))
         return false;
-    sm_emit(p, sm_op_for(p, s.inst, fence, (sm_operands){s.args + waits, 2}));
+    sm_emit_op(p, sm_op_for(p, s.inst, fence, (sm_operands){s.args + waits, 2}));
     if (waits)
-        sm_emit(p, sm_op_for(p, s.inst, wait, SM_NO_OPERANDS));
+        sm_emit_op(p, sm_op_for(p, s.inst, wait, SM_NO_OPERANDS));
     p->waits |= waits;
     return true;
 }
@@ -210,7 +210,7 @@ bool sm_release_quad(sm_machine *machine)
 uint32_t sm_emit_quad_check(sm_program *p, const sm_inst *inst)
 {
     uint32_t cell = sm_new_cells(p, 1).first;
-    sm_emit(p, (sm_op){wait, cell, .count = 1, .instruction = inst->self});
+    sm_emit_op(p, (sm_op){wait, cell, .count = 1, .instruction = inst->self});
     p->waits = true;
     return cell;
 }
@@ -224,7 +224,7 @@ bool sm_decode_collective(sm_program *p, sm_source s)
     sm_op op = sm_op_for(p, s.inst, wait, SM_OPERANDS(s.args[0]));
     if (sm_has_decoration(p->m, s.inst->id, SpvDecorationRelaxedPrecision))
         op.operands[0] = sm_emit_relaxed(p, s.inst, s.inst->type, sm_cells_of(p, s.args[0])).first;
-    sm_emit(p, op);
+    sm_emit_op(p, op);
     p->waits = true;
     return true;
 }

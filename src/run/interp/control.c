@@ -96,7 +96,7 @@ static void emit_edges(sm_program *p, const sm_inst *inst, sm_handler *run, sm_i
                        const edge *edges)
 {
     uint32_t cell = condition ? sm_cells_of(p, condition).first : 0;
-    sm_emit(p, (sm_op){run, .operands = {cell}, .instruction = inst->self, .detail = edges});
+    sm_emit_op(p, (sm_op){run, .operands = {cell}, .instruction = inst->self, .detail = edges});
 }
 
 static void decode_switch(sm_program *p, sm_source s)
@@ -133,8 +133,8 @@ static void decode_call(sm_program *p, sm_source s)
     sm_for_children(parameter, m, callee)
         if (parameter->op == SpvOpFunctionParameter)
             add_move(p, e, sm_cells_of(p, parameter->id), sm_cells_of(p, s.args[argument++]).first);
-    sm_emit(p, (sm_op){call, .operands = {code->return_address}, .instruction = s.inst->self,
-                       .detail = e});
+    sm_emit_op(p, (sm_op){call, .operands = {code->return_address}, .instruction = s.inst->self,
+                          .detail = e});
     sm_range result = sm_define(p, s.inst);
     if (result.count)
         sm_emit_copy(p, s.inst, result, code->result.first);
@@ -164,7 +164,7 @@ static void decode_return(sm_program *p, sm_source s)
     if (s.count)
         sm_emit_copy(p, s.inst, function->result, sm_cells_of(p, s.args[0]).first);
     sm_relax_in_place(p, function->definition, function->result);
-    sm_emit(p, (sm_op){leave_function, .instruction = s.inst->self, .detail = function});
+    sm_emit_op(p, (sm_op){leave_function, .instruction = s.inst->self, .detail = function});
 }
 
 static const sm_op *discard(const sm_op *op, sm_cell *r, sm_machine *machine)
@@ -199,7 +199,7 @@ static const sm_op *reach_unreachable(const sm_op *op, sm_cell *r, sm_machine *m
 
 static bool emit_plain(sm_program *p, sm_source s, sm_handler *run)
 {
-    sm_emit(p, sm_op_for(p, s.inst, run, SM_NO_OPERANDS));
+    sm_emit_op(p, sm_op_for(p, s.inst, run, SM_NO_OPERANDS));
     return true;
 }
 

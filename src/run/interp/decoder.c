@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "ir/features.h"
 
-void sm_emit(sm_program *p, sm_op op)
+void sm_emit_op(sm_program *p, sm_op op)
 {
     sm_vector_push(&p->ops, op);
 }
@@ -34,7 +34,7 @@ const sm_op *sm_run_unmodelled(const sm_op *op, sm_cell *r, sm_machine *machine)
 
 void sm_emit_unmodelled(sm_program *p, const sm_inst *inst)
 {
-    sm_emit(p, sm_op_for(p, inst, sm_run_unmodelled, SM_NO_OPERANDS));
+    sm_emit_op(p, sm_op_for(p, inst, sm_run_unmodelled, SM_NO_OPERANDS));
 }
 
 static bool does_nothing(const sm_module *m, const sm_inst *inst)

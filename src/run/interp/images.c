@@ -382,6 +382,6 @@ bool sm_decode_image(sm_program *p, sm_source s)
         a->level = sm_cells_of(p, s.args[1]).first;
     sm_op op = sm_op_for(p, s.inst, run, SM_OPERANDS(s.args[0]));
     op.detail = a;
-    sm_emit(p, op);
+    sm_emit_op(p, op);
     return true;
 }

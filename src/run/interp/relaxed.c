@@ -41,13 +41,13 @@ static sm_handler *relaxer_of(const sm_module *m, sm_id type)
 static void emit_piece(sm_program *p, const sm_inst *inst, sm_id type, uint32_t to, uint32_t from)
 {
     sm_shape shape = sm_shape_of(p->m, innermost_element(p->m, type));
-    sm_emit(p, (sm_op){relaxer_of(p->m, type),
-                       to,
-                       {from},
-                       sm_cell_count(p, type),
-                       inst->self,
-                       shape,
-                       .shapes = {shape}});
+    sm_emit_op(p, (sm_op){relaxer_of(p->m, type),
+                          to,
+                          {from},
+                          sm_cell_count(p, type),
+                          inst->self,
+                          shape,
+                          .shapes = {shape}});
 }
 
 /* False if there are too many. */
@@ -84,7 +84,7 @@ static sm_range emit_relaxed(sm_program *p, const sm_inst *inst, sm_id type, boo
         sm_emit_copy(p, inst, relaxed, value.first);
     if (!p->refusal &&
         !emit_pieces(p, inst, type, as_a_whole, relaxed.first, value.first, &(uint32_t){0}))
-        sm_emit(p, (sm_op){sm_run_unmodelled, .instruction = inst->self});
+        sm_emit_op(p, (sm_op){sm_run_unmodelled, .instruction = inst->self});
     return relaxed;
 }
 

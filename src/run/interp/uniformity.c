@@ -57,7 +57,7 @@ void sm_emit_uniformity_check(sm_program *p, const sm_inst *chain)
     sm_list_push(&p->arena, &p->globals, visits);
     uniformity_check *check = sm_arena_new(&p->arena, uniformity_check, 1);
     check->seen = sm_arena_new(&p->arena, trail, 1);
-    sm_emit(p, (sm_op){check_index,
-                       .operands = {sm_cells_of(p, sm_arg(m, chain, 1)).first, visits.first},
-                       .instruction = chain->self, .detail = check});
+    sm_emit_op(p, (sm_op){check_index,
+                          .operands = {sm_cells_of(p, sm_arg(m, chain, 1)).first, visits.first},
+                          .instruction = chain->self, .detail = check});
 }

@@ -25,11 +25,11 @@ static const sm_op *copy_many(const sm_op *op, sm_cell *r, sm_machine *machine)
 
 void sm_emit_copy(sm_program *p, const sm_inst *inst, sm_range to, uint32_t from)
 {
-    sm_emit(p, (sm_op){to.count == 1 ? copy_one : copy_many,
-                       to.first,
-                       {from},
-                       to.count,
-                       .instruction = inst->self});
+    sm_emit_op(p, (sm_op){to.count == 1 ? copy_one : copy_many,
+                          to.first,
+                          {from},
+                          to.count,
+                          .instruction = inst->self});
 }
 
 /* Up to four cells, each from a place of its own. */
@@ -53,7 +53,7 @@ static void emit_pieces(sm_program *p, const sm_inst *inst, const sm_range *piec
             sm_emit_copy(p, inst, (sm_range){result.first + at, pieces[i].count}, pieces[i].first);
     }
     if (is_small)
-        sm_emit(p, small);
+        sm_emit_op(p, small);
 }
 
 /* A part of a value needs no cells of its own: whatever runs the value's definition again must run
@@ -215,12 +215,12 @@ static bool decode_arithmetic(sm_program *p, sm_source s)
     sm_op op = arithmetic_op(p, s.inst, (sm_operands){s.args, s.count});
     if (!p->refusal && !sm_choose_arithmetic(&op, s.op))
         return false;
-    sm_emit(p, op);
+    sm_emit_op(p, op);
     sm_for_decorations(decoration, p->m, s.inst->id)
         if ((decoration.kind == SpvDecorationNoSignedWrap ||
              decoration.kind == SpvDecorationNoUnsignedWrap) &&
             sm_choose_no_wrap(&op, s.op, decoration.kind == SpvDecorationNoSignedWrap))
-            sm_emit(p, op);
+            sm_emit_op(p, op);
     return true;
 }
 
@@ -234,7 +234,7 @@ static void decode_split(sm_program *p, const sm_inst *inst, uint32_t struct_for
     op.count = both.count;
     op.shape = sm_shape_of(p->m, sm_pointee_type(p->m, sm_type_of(p->m, pointer)));
     sm_choose_glsl(&op, struct_form);
-    sm_emit(p, op);
+    sm_emit_op(p, op);
     sm_emit_store(p, inst, pointer, second);
 }
 
@@ -253,7 +253,7 @@ static bool decode_glsl(sm_program *p, sm_source s)
     sm_op op = arithmetic_op(p, s.inst, (sm_operands){s.args, s.count});
     if (!p->refusal && !sm_choose_glsl(&op, s.op))
         return false;
-    sm_emit(p, op);
+    sm_emit_op(p, op);
     return true;
 }
 
@@ -288,16 +288,16 @@ bool sm_decode_value(sm_program *p, sm_source s)
         decode_shuffle(p, s);
         return true;
     case SpvOpSampledImage:
-        sm_emit(p, sm_op_for(p, s.inst, add_sampler, all));
+        sm_emit_op(p, sm_op_for(p, s.inst, add_sampler, all));
         return true;
     case SpvOpSelect:
-        sm_emit(p, sm_op_for(p, s.inst, select_value, all));
+        sm_emit_op(p, sm_op_for(p, s.inst, select_value, all));
         return true;
     case SpvOpVectorExtractDynamic:
-        sm_emit(p, sm_op_for(p, s.inst, extract_lane, all));
+        sm_emit_op(p, sm_op_for(p, s.inst, extract_lane, all));
         return true;
     case SpvOpVectorInsertDynamic:
-        sm_emit(p, sm_op_for(p, s.inst, insert_lane, all));
+        sm_emit_op(p, sm_op_for(p, s.inst, insert_lane, all));
         return true;
     case SpvOpExtInst:
         return decode_glsl(p, s);

@@ -1,0 +1,82 @@
+/* What a host must do differently once a module has been transformed. */
+#ifndef SM_PIPELINE_CHANGES_H
+#define SM_PIPELINE_CHANGES_H
+
+#include "ir/module.h"
+#include "pipeline/vertex_format.h"
+
+typedef struct {
+    uint32_t set, binding;
+} sm_binding_point;
+
+static inline int sm_order_points(sm_binding_point a, sm_binding_point b)
+{
+    return a.set != b.set ? (a.set > b.set) - (a.set < b.set)
+                          : (a.binding > b.binding) - (a.binding < b.binding);
+}
+
+json_t *sm_point_to_json(sm_binding_point point);
+
+typedef struct {
+    sm_binding_point at;
+    sm_id id;
+} sm_bound_variable;
+
+typedef SM_LIST(sm_bound_variable) sm_bound_variables;
+
+/* By binding, in the module's scratch arena. */
+sm_bound_variables sm_list_bound_variables(sm_module *m);
+/* Among those. NULL if there is none. */
+const sm_bound_variable *sm_first_bound_at(const sm_bound_variables *variables,
+                                           sm_binding_point point);
+
+typedef enum {
+    SM_ORIGINAL_CONTENT,
+    SM_FIRST_INDICES,
+    SM_VERTEX_BUFFER,
+} sm_content;
+
+typedef enum {
+    SM_VERTEX_INDEX,
+    SM_INSTANCE_INDEX,
+    SM_INDEX_COUNT
+} sm_draw_index;
+
+static inline SpvBuiltIn sm_built_in_of(uint32_t draw_index)
+{
+    return draw_index == SM_VERTEX_INDEX ? SpvBuiltInVertexIndex : SpvBuiltInInstanceIndex;
+}
+
+/* What the host binds for one variable. No transform changes an id, so that tells them apart. */
+typedef struct {
+    sm_id variable;
+    sm_binding_point at;
+    sm_content content;
+
+    sm_binding_point from;
+
+    bool has_index[SM_INDEX_COUNT];
+    uint32_t index_offset[SM_INDEX_COUNT];
+
+    uint32_t buffer; /* its place in the configuration */
+    sm_vertex_buffer layout;
+} sm_host_binding;
+
+/* A zeroed one may be started or freed. */
+typedef struct {
+    SM_LIST(sm_host_binding) bindings; /* once settled, of all that remain, by binding */
+    json_t *names;                     /* from the original to the final, where they differ */
+    sm_arena arena;
+} sm_host_changes;
+
+/* With none. */
+void sm_start_host_changes(sm_host_changes *changes, sm_module *m);
+/* Reads where the variables have gone. */
+void sm_settle_host_changes(sm_host_changes *changes, const sm_module *m);
+/* For settled ones: false if it stayed, or says the same as the one before it. */
+bool sm_is_news(const sm_host_changes *changes, uint32_t index);
+/* Adds "names" and "bindings". */
+void sm_put_host_changes(const sm_host_changes *changes, json_t *object);
+void sm_host_changes_free(sm_host_changes *changes);
+
+#endif
