@@ -79,6 +79,11 @@ add_test(NAME read_inputs COMMAND read_inputs ${CMAKE_CURRENT_SOURCE_DIR}/reader
 add_test(NAME kinds COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/kinds/run.py
     $<TARGET_FILE:spvmorph> ${grammars}/spirv.core.grammar.json)
 
+add_executable(draw draw.c)
+target_include_directories(draw SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR})
+target_link_libraries(draw PRIVATE spvmorph_host PkgConfig::JANSSON)
+set_target_properties(draw PROPERTIES LINKER_LANGUAGE ${spirv_tools_linker})
+
 add_library(faulty_driver MODULE faulty_driver.c)
 target_include_directories(faulty_driver SYSTEM PRIVATE
     $<TARGET_PROPERTY:spvmorph_host,INCLUDE_DIRECTORIES>)
