@@ -19,7 +19,8 @@ target_compile_definitions(test_mutators PRIVATE HELPER="$<TARGET_FILE:spvmorph-
 add_executable(test_api api.c)
 target_link_libraries(test_api PRIVATE shared PkgConfig::CMOCKA)
 target_compile_definitions(test_api PRIVATE
-    SHADER="${PROJECT_SOURCE_DIR}/shaders/bitfield_cipher.ssa.spv")
+    SHADER="${PROJECT_SOURCE_DIR}/shaders/bitfield_cipher.ssa.spv"
+    VERTEX_SHADER="${CMAKE_CURRENT_SOURCE_DIR}/modules/attributes.spvasm")
 set_target_properties(test_api PROPERTIES LINKER_LANGUAGE C)
 add_test(NAME test_api COMMAND test_api)
 
@@ -41,7 +42,7 @@ add_executable(faulty_helper faulty_helper.c)
 target_link_libraries(faulty_helper PRIVATE spvmorph_cli)
 set_target_properties(faulty_helper PROPERTIES LINKER_LANGUAGE ${spirv_tools_linker})
 
-foreach(name soak crosscheck cuts chains)
+foreach(name soak crosscheck cuts chains pipelines)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE spvmorph_host)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE ${spirv_tools_linker})
@@ -54,6 +55,11 @@ add_test(NAME soak_odd_shapes COMMAND soak 600 300 0 ${CMAKE_CURRENT_SOURCE_DIR}
 add_test(NAME cuts_built_in COMMAND cuts 40 0)
 add_test(NAME cuts_odd_shapes COMMAND cuts 160 0 ${CMAKE_CURRENT_SOURCE_DIR}/kinds/modules
     ${CMAKE_CURRENT_SOURCE_DIR}/modules)
+
+add_test(NAME pipelines COMMAND pipelines 10 100 ${PROJECT_SOURCE_DIR}/shaders
+    ${CMAKE_CURRENT_SOURCE_DIR}/kinds/modules ${CMAKE_CURRENT_SOURCE_DIR}/modules)
+add_executable(bench_robustness EXCLUDE_FROM_ALL bench_robustness.c)
+target_link_libraries(bench_robustness PRIVATE spvmorph_host spvmorph_optimiser)
 
 foreach(reader module facts sequence inputs)
   add_executable(read_${reader} readers/${reader}.c)

@@ -230,6 +230,85 @@ TEST(a_forked_child_leaves_its_parent_s_helper_alone)
     spvmorph_mutator_destroy(mutator);
 }
 
+TEST(a_pipeline_tells_the_host_what_has_changed)
+{
+    spvmorph_module *vertex;
+    spvmorph_output *output, *again;
+    spvmorph_changes *changes;
+    spvmorph_pipeline *pipeline = spvmorph_pipeline_create(), *copy = spvmorph_pipeline_create();
+    const spvmorph_attribute attributes[] = {{SPVMORPH_FLOAT32X3, 0, 0},
+                                             {SPVMORPH_UINT8X2, 13, 1},
+                                             {SPVMORPH_SINT16X4, 16, 2},
+                                             {SPVMORPH_UNORM8X2, 24, 3},
+                                             {SPVMORPH_FLOAT16X2, 26, 4}};
+    OK(spvmorph_module_load(context, VERTEX_SHADER, NULL, &vertex));
+    OK(spvmorph_pipeline_add_shuffle(context, pipeline, UINT64_MAX));
+    OK(spvmorph_pipeline_add_robustness(context, pipeline, false, true));
+    OK(spvmorph_pipeline_add_first_index_offset(context, pipeline, (spvmorph_binding_point){1, 7}));
+    OK(spvmorph_pipeline_add_remap(
+        context, pipeline, &(spvmorph_remapping){{0, 0}, {0, 5}, SPVMORPH_KEEP_ACCESS}, 1, false));
+    OK(spvmorph_pipeline_add_single_entry_point(context, pipeline, "main", "vertex"));
+    OK(spvmorph_pipeline_add_vertex_pulling(context, pipeline, "main", 2,
+                                            &(spvmorph_vertex_buffer){32, true, attributes, 5}, 1));
+    OK(spvmorph_pipeline_add_rename(context, pipeline, NULL));
+    OK(spvmorph_transform(context, vertex, pipeline, &output, &changes));
+
+    assert_string_equal(spvmorph_changes_name(changes, "main"), "tint_symbol");
+    assert_string_equal(spvmorph_changes_name(changes, "absent"), "absent");
+    const spvmorph_host_binding *moved = spvmorph_changes_binding(changes, 0),
+                                *indices = spvmorph_changes_binding(changes, 1),
+                                *pulled = spvmorph_changes_binding(changes, 2);
+    assert_null(spvmorph_changes_binding(changes, 3));
+    assert_true(moved->content == SPVMORPH_ORIGINAL_CONTENT && moved->at.binding == 5);
+    assert_true(indices->has_first_vertex && indices->first_instance_offset == 4);
+    assert_true(pulled->at.set == 2 && pulled->layout.per_instance);
+    assert_memory_equal(pulled->layout.attributes, attributes, sizeof attributes);
+    assert_non_null(strstr(spvmorph_changes_json(changes), "\"sint16x4\""));
+
+    const char *json = spvmorph_changes_configuration(changes);
+    assert_non_null(strstr(json, "\"exempt\": [\"storage\"]"));
+    OK(spvmorph_pipeline_add_json(context, copy, json, strlen(json)));
+    OK(spvmorph_transform(context, vertex, copy, &again, NULL));
+    assert_same(output, again);
+    spvmorph_output_destroy(again);
+    spvmorph_output_destroy(output);
+    spvmorph_changes_destroy(changes);
+
+    assert_fails(spvmorph_transform(context, module, pipeline, &output, &changes),
+                 SPVMORPH_BAD_INPUT, "no vertex entry point is named 'main'");
+    assert_true(!output && !changes);
+    spvmorph_pipeline_destroy(copy);
+    spvmorph_pipeline_destroy(pipeline);
+    spvmorph_module_destroy(vertex);
+}
+
+TEST(a_pipeline_refuses_bad_steps_and_draws_good_ones)
+{
+    static const char half_bad[] = "{\"transforms\": [{\"transform\": \"rename\"}, {}]}";
+    spvmorph_pipeline *pipeline = spvmorph_pipeline_create();
+    const spvmorph_vertex_buffer buffer = {4, false, &(spvmorph_attribute){.format = 30}, 1};
+    assert_fails(spvmorph_pipeline_add_rename(context, pipeline, "cobol"), SPVMORPH_BAD_OPTION,
+                 "cobol");
+    assert_fails(spvmorph_pipeline_add_single_entry_point(context, pipeline, NULL, NULL),
+                 SPVMORPH_BAD_OPTION, "NULL");
+    assert_fails(spvmorph_pipeline_add_vertex_pulling(context, pipeline, "main", 0, &buffer, 1),
+                 SPVMORPH_BAD_OPTION, "enumeration");
+    assert_fails(spvmorph_pipeline_add_json(context, pipeline, half_bad, strlen(half_bad)),
+                 SPVMORPH_BAD_INPUT, "transforms[1]");
+    OK(spvmorph_pipeline_add_drawn(context, pipeline, SPVMORPH_SHUFFLE,
+                                   spvmorph_seed_from_bytes("ab", 2)));
+    assert_int_not_equal(spvmorph_seed_from_bytes("ab", 2), spvmorph_seed_from_bytes("ba", 2));
+
+    spvmorph_output *output;
+    spvmorph_changes *changes;
+    OK(spvmorph_transform(context, module, pipeline, &output, &changes));
+    assert_non_null(strstr(spvmorph_changes_configuration(changes), "\"seed\""));
+    assert_null(strstr(spvmorph_changes_configuration(changes), "rename"));
+    spvmorph_changes_destroy(changes);
+    spvmorph_output_destroy(output);
+    spvmorph_pipeline_destroy(pipeline);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +319,8 @@ int main(void)
         cmocka_unit_test(a_run_takes_buffers_and_has_a_limit),
         cmocka_unit_test(each_mutator_changes_the_module_and_keeps_it_valid),
         cmocka_unit_test(a_forked_child_leaves_its_parent_s_helper_alone),
+        cmocka_unit_test(a_pipeline_tells_the_host_what_has_changed),
+        cmocka_unit_test(a_pipeline_refuses_bad_steps_and_draws_good_ones),
     };
     context = spvmorph_context_create(count_warning, &warnings);
     int failures = spvmorph_module_load(context, SHADER, NULL, &module) != SPVMORPH_OK ||

@@ -82,7 +82,7 @@ spvmorph_donors *spvmorph_donors_create(void);
 void spvmorph_donors_add(spvmorph_donors *donors, const spvmorph_module *module);
 void spvmorph_donors_destroy(spvmorph_donors *donors);
 
-/* Outputs: what fuzzing, replaying, shrinking and reducing give */
+/* Outputs: what fuzzing, replaying, shrinking, reducing and transforming give */
 
 typedef struct spvmorph_output spvmorph_output;
 
@@ -189,6 +189,168 @@ spvmorph_status spvmorph_shrink(spvmorph_context *context, const spvmorph_module
 spvmorph_status spvmorph_reduce(spvmorph_context *context, const spvmorph_module *module,
                                 spvmorph_test *test, void *user_data,
                                 const spvmorph_search_options *options, spvmorph_output **reduced);
+
+/* Host-side transforms, as a WebGPU or engine layer applies them */
+
+/* An ordered list of transforms. Like a module it may be shared while nothing is added to it. A
+ * call that fails adds nothing. */
+typedef struct spvmorph_pipeline spvmorph_pipeline;
+
+spvmorph_pipeline *spvmorph_pipeline_create(void);
+void spvmorph_pipeline_destroy(spvmorph_pipeline *pipeline);
+
+typedef struct {
+    uint32_t set, binding;
+} spvmorph_binding_point;
+
+typedef enum {
+    SPVMORPH_UNDEFINED_ACCESS,
+    SPVMORPH_READ,
+    SPVMORPH_WRITE,
+    SPVMORPH_READ_WRITE,
+    SPVMORPH_KEEP_ACCESS /* the only one for what is no storage buffer */
+} spvmorph_access;
+
+typedef struct {
+    spvmorph_binding_point from, to;
+    spvmorph_access access;
+} spvmorph_remapping;
+
+typedef enum {
+    SPVMORPH_UINT8X2,
+    SPVMORPH_UINT8X4,
+    SPVMORPH_SINT8X2,
+    SPVMORPH_SINT8X4,
+    SPVMORPH_UNORM8X2,
+    SPVMORPH_UNORM8X4,
+    SPVMORPH_SNORM8X2,
+    SPVMORPH_SNORM8X4,
+    SPVMORPH_UINT16X2,
+    SPVMORPH_UINT16X4,
+    SPVMORPH_SINT16X2,
+    SPVMORPH_SINT16X4,
+    SPVMORPH_UNORM16X2,
+    SPVMORPH_UNORM16X4,
+    SPVMORPH_SNORM16X2,
+    SPVMORPH_SNORM16X4,
+    SPVMORPH_FLOAT16X2,
+    SPVMORPH_FLOAT16X4,
+    SPVMORPH_FLOAT32,
+    SPVMORPH_FLOAT32X2,
+    SPVMORPH_FLOAT32X3,
+    SPVMORPH_FLOAT32X4,
+    SPVMORPH_UINT32,
+    SPVMORPH_UINT32X2,
+    SPVMORPH_UINT32X3,
+    SPVMORPH_UINT32X4,
+    SPVMORPH_SINT32,
+    SPVMORPH_SINT32X2,
+    SPVMORPH_SINT32X3,
+    SPVMORPH_SINT32X4
+} spvmorph_vertex_format;
+
+typedef struct {
+    spvmorph_vertex_format format;
+    uint32_t offset, location;
+} spvmorph_attribute;
+
+typedef struct {
+    uint32_t stride;
+    bool per_instance;
+    const spvmorph_attribute *attributes;
+    size_t attribute_count;
+} spvmorph_vertex_buffer;
+
+spvmorph_status spvmorph_pipeline_add_shuffle(spvmorph_context *context,
+                                              spvmorph_pipeline *pipeline, uint64_t seed);
+spvmorph_status spvmorph_pipeline_add_robustness(spvmorph_context *context,
+                                                 spvmorph_pipeline *pipeline, bool exempt_uniform,
+                                                 bool exempt_storage);
+spvmorph_status spvmorph_pipeline_add_first_index_offset(spvmorph_context *context,
+                                                         spvmorph_pipeline *pipeline,
+                                                         spvmorph_binding_point at);
+spvmorph_status spvmorph_pipeline_add_remap(spvmorph_context *context, spvmorph_pipeline *pipeline,
+                                            const spvmorph_remapping *remappings, size_t count,
+                                            bool allow_collisions);
+/* `language` is NULL for every name; or "glsl", "hlsl" or "msl" for those that it reserves. */
+spvmorph_status spvmorph_pipeline_add_rename(spvmorph_context *context, spvmorph_pipeline *pipeline,
+                                             const char *language);
+/* `stage` is "vertex", "fragment", "compute" and so on; or NULL if the name is enough. */
+spvmorph_status spvmorph_pipeline_add_single_entry_point(spvmorph_context *context,
+                                                         spvmorph_pipeline *pipeline,
+                                                         const char *name, const char *stage);
+/* Buffer i goes to binding i of `set`. */
+spvmorph_status spvmorph_pipeline_add_vertex_pulling(spvmorph_context *context,
+                                                     spvmorph_pipeline *pipeline,
+                                                     const char *entry_point, uint32_t set,
+                                                     const spvmorph_vertex_buffer *buffers,
+                                                     size_t count);
+/* In the format of `spvmorph transform --config`. */
+spvmorph_status spvmorph_pipeline_add_json(spvmorph_context *context, spvmorph_pipeline *pipeline,
+                                           const char *json, size_t byte_count);
+
+typedef enum {
+    SPVMORPH_SHUFFLE,
+    SPVMORPH_ROBUSTNESS,
+    SPVMORPH_FIRST_INDEX_OFFSET,
+    SPVMORPH_REMAP,
+    SPVMORPH_RENAME,
+    SPVMORPH_SINGLE_ENTRY_POINT,
+    SPVMORPH_VERTEX_PULLING
+} spvmorph_transform_kind;
+
+typedef enum {
+    SPVMORPH_RANDOM_SET,
+    SPVMORPH_ALL_TRANSFORMS,
+    SPVMORPH_PLATFORM_INDEPENDENT_SET /* all but the shuffle */
+} spvmorph_transform_set;
+
+/* Their configurations are drawn when they run, mostly to fit the module as it then stands. */
+spvmorph_status spvmorph_pipeline_add_drawn(spvmorph_context *context, spvmorph_pipeline *pipeline,
+                                            spvmorph_transform_kind transform, uint64_t seed);
+spvmorph_status spvmorph_pipeline_add_drawn_set(spvmorph_context *context,
+                                                spvmorph_pipeline *pipeline,
+                                                spvmorph_transform_set set, uint64_t seed);
+/* Every byte counts. */
+uint64_t spvmorph_seed_from_bytes(const void *data, size_t byte_count);
+
+/* What the host must do differently for the transformed module. */
+typedef struct spvmorph_changes spvmorph_changes;
+
+/* A transform's own error is SPVMORPH_BAD_INPUT. `changes` may be NULL. */
+spvmorph_status spvmorph_transform(spvmorph_context *context, const spvmorph_module *module,
+                                   const spvmorph_pipeline *pipeline, spvmorph_output **output,
+                                   spvmorph_changes **changes);
+
+typedef enum {
+    SPVMORPH_ORIGINAL_CONTENT,
+    SPVMORPH_FIRST_INDICES,
+    SPVMORPH_VERTEX_BUFFER
+} spvmorph_content;
+
+/* Each group of fields is for one content, in their order. */
+typedef struct {
+    spvmorph_binding_point at;
+    spvmorph_content content;
+
+    spvmorph_binding_point from;
+
+    bool has_first_vertex, has_first_instance;
+    uint32_t first_vertex_offset, first_instance_offset; /* in bytes */
+
+    uint32_t buffer; /* its place among the transform's */
+    spvmorph_vertex_buffer layout;
+} spvmorph_host_binding;
+
+/* The bindings that are new or have moved; NULL past the last. */
+const spvmorph_host_binding *spvmorph_changes_binding(const spvmorph_changes *changes,
+                                                      size_t index);
+/* What a name of the module has become; `original` itself if it is unchanged. */
+const char *spvmorph_changes_name(const spvmorph_changes *changes, const char *original);
+/* All that, and the configuration that ran, as `spvmorph transform` prints them. */
+const char *spvmorph_changes_json(const spvmorph_changes *changes);
+const char *spvmorph_changes_configuration(const spvmorph_changes *changes);
+void spvmorph_changes_destroy(spvmorph_changes *changes);
 
 /* Mutators, for a fuzzing engine of your own */
 

@@ -6,7 +6,8 @@
 #include "process/parallel.h"
 
 enum {
-    DEFAULT_SECONDS = 15 * 60
+    DEFAULT_SECONDS = 15 * 60,
+    DEFAULT_PIPED_PERCENT = 15,
 };
 
 static bool load_corpus(sm_invocation *call, sm_corpus *corpus)
@@ -60,7 +61,8 @@ static bool run(sm_invocation *call)
     sm_corpus corpus = {0};
     sm_hunt_options hunt = {.corpus = &corpus, .seed = sm_draw_seed()};
     sm_target_options targets = SM_NEW_TARGET_OPTIONS;
-    uint64_t jobs = sm_processor_count(), most_findings = 200;
+    uint64_t jobs = sm_processor_count(), most_findings = 200,
+             piped_percent = DEFAULT_PIPED_PERCENT;
     bool seed_given = false, fails_on_findings = false;
     const char *shard = "0/1", *ignore_list = NULL;
     sm_strings donor_paths = {0};
@@ -82,6 +84,9 @@ static bool run(sm_invocation *call)
         {"--shard", NULL, "I/N", "take every Nth variant of the seed, from the Ith",
          .text = &shard},
         {"--classic", NULL, NULL, "keep to spirv-fuzz's kinds", .flag = &hunt.fuzzing.classic},
+        {"--pipeline-share", NULL, "PERCENT",
+         "of variants, that go through host-side transforms (15)", .number = &piped_percent,
+         .most = 100},
         {"--donors", NULL, "DIR|LIST", "shaders to take functions from (the shaders themselves)",
          .texts = &donor_paths},
         {"--fuzzing-target", NULL, SM_LANGUAGES, "wgsl avoids what WGSL cannot express",
@@ -113,6 +118,7 @@ static bool run(sm_invocation *call)
             bound = SM_MAX(bound, corpus.items[i].state.module.bound);
         hunt.jobs = sm_affordable_jobs(jobs, bound);
         hunt.most_findings = (uint32_t)most_findings;
+        hunt.piped_percent = (uint32_t)piped_percent;
         uint32_t findings = 0;
         ok = sm_run_hunt(call, &targets, &hunt, &findings) &&
              (!fails_on_findings || !findings ||

@@ -71,6 +71,9 @@ typedef struct {
     const char *staging; /* where it writes a folder before that is complete */
     sm_fuzzer fuzzer;
     sm_words variant;
+    sm_pipeline pipeline; /* empty unless the variant has gone through it */
+    sm_passage passage;
+    sm_baseline piped_run;
     sm_trial trial;
     sm_arena arena; /* for one variant */
     sm_error error;
@@ -100,10 +103,9 @@ bool sm_prepare_order(sm_hunter *hunter, uint32_t shader, sm_order *order);
 bool sm_provoke_fault(sm_hunter *hunter);
 const sm_original *sm_original_at(sm_campaign *campaign, uint32_t shader);
 
-/* In follow_up.c. Deals with the fault that the hunter's last trial met on `variant`: counts it
+/* In follow_up.c. Deals with the fault that the hunter's last trial met on the specimen: counts it
  * and, if it is new, confirms it, cuts it down and writes its folder. */
-bool sm_follow_up(sm_hunter *hunter, const sm_original *original, const sm_order *order,
-                  const sm_words *variant, const sm_bytes *sequence);
+bool sm_follow_up(sm_hunter *hunter, sm_specimen specimen, const sm_order *order);
 /* Goes on with the findings that earlier hunts left unfinished. */
 bool sm_resume_findings(sm_hunter *hunter);
 

@@ -13,11 +13,11 @@ enum {
     MOST_INSTRUCTIONS_OF_A_TIMEOUT = 200,
 };
 
-bool sm_shows_fault(sm_inquiry *q, const sm_words *module)
+/* Of the trial that has just run on the module. */
+static bool is_same_fault(sm_inquiry *q, const sm_words *module)
 {
     sm_case *c = q->c;
     sm_trial *trial = q->trial;
-    q->failed = q->failed || !sm_try_case(trial, c, module, q->error);
     if (q->failed || trial->result != c->kind)
         return false;
     if (sm_is_mute(c->kind))
@@ -25,9 +25,24 @@ bool sm_shows_fault(sm_inquiry *q, const sm_words *module)
     if (c->signature.is_silent && trial->signature.is_silent) {
         if (!q->checks_stack || trial->signature.status != c->signature.status)
             return trial->signature.status == c->signature.status;
-        sm_locate_crash(trial, &c->order, module);
+        sm_order order = c->order;
+        if (order.expected && !order.on_device)
+            order.expected = &c->run;
+        sm_locate_crash(trial, &order, module);
     }
     return strcmp(trial->signature.text, c->signature.text) == 0;
+}
+
+bool sm_shows_fault(sm_inquiry *q, const sm_words *module)
+{
+    q->failed = q->failed || !sm_try_case(q->trial, q->c, module, q->error);
+    return is_same_fault(q, module);
+}
+
+bool sm_variant_shows_fault(sm_inquiry *q, const sm_words *variant)
+{
+    q->failed = q->failed || !sm_try_variant(q->trial, q->c, variant, q->error);
+    return is_same_fault(q, sm_is_piped(q->c) ? &q->c->passage.piped.words : variant);
 }
 
 static void blame_ourselves(sm_case *c, const char *signature, const char *explanation)
@@ -59,6 +74,8 @@ static bool means_the_same(sm_inquiry *q)
     q->failed = !sm_module_read(&m, &c->variant, q->error);
     sm_likeness likeness =
         q->failed ? SM_NOT_JUDGED : sm_hold_to_baseline(c->order.expected, &m, &tally, &why);
+    if (likeness == SM_SAME && sm_is_piped(c) && sm_pipe_variant(c, &c->variant))
+        likeness = sm_judge_passage(&c->passage, &c->variant, &why);
     if (likeness == SM_DIFFERENT)
         blame_ourselves(c, "spvmorph made a variant with another result", sm_text_string(&why));
     else if (likeness == SM_NOT_JUDGED)
@@ -77,7 +94,7 @@ static void see_if_compiling_is_enough(sm_inquiry *q)
         return;
     c->order.expected = NULL;
     c->order.on_device = NULL;
-    if (!sm_shows_fault(q, &c->variant))
+    if (!sm_shows_fault(q, &c->reduced))
         c->order = running;
 }
 
@@ -85,11 +102,11 @@ static void see_if_original_is_enough(sm_inquiry *q)
 {
     sm_case *c = q->c;
     const sm_words *original = &c->original->shader->words;
-    if (!c->steps.count || !sm_shows_fault(q, original))
+    if (!c->steps.count || !sm_variant_shows_fault(q, original))
         return;
     sm_vector_copy(&c->variant, original);
     sm_vector_copy(&c->shrunk, original);
-    sm_vector_copy(&c->reduced, original);
+    sm_restart_reduction(c, original);
     c->sequence.count = c->steps.count = 0;
 }
 
@@ -131,7 +148,7 @@ void sm_confirm_case(sm_inquiry *q)
 {
     sm_case *c = q->c;
     take_evidence(q);
-    if (!is_valid(c, &c->variant))
+    if (!is_valid(c, &c->variant) || (sm_is_piped(c) && !is_valid(c, &c->reduced)))
         return;
     q->checks_stack = true;
     see_if_compiling_is_enough(q);
@@ -177,12 +194,12 @@ void sm_settle_case(sm_inquiry *q)
     /* The search may have strayed to a case that is less sure, or have followed something else:
      * what an earlier shader left in the driver, say. */
     if (is_unsteady(q)) {
-        sm_vector_copy(&c->reduced, &c->shrunk);
+        sm_restart_reduction(c, &c->shrunk);
         c->is_reduced = false;
         repeat(q, FINAL_REPEATS);
     }
     if (is_unsteady(q)) {
-        sm_vector_copy(&c->reduced, &c->variant);
+        sm_restart_reduction(c, &c->variant);
         repeat(q, FINAL_REPEATS);
     }
     q->trial->limits.stop = stop;

@@ -78,6 +78,19 @@ static void put_sequences(writer *w)
     sm_vector_free(&words);
 }
 
+/* With nothing left to draw, as it runs on the shrunk variant. */
+static void put_pipeline(writer *w)
+{
+    sm_piped piped = {0};
+    sm_text text = {0};
+    if (sm_run_pipeline(&w->c->pipeline, &w->c->shrunk, &piped, &(sm_error){0}))
+        PUT(w, "transformed.spv", &piped.words);
+    sm_pipeline_to_json(&piped.resolved, &text);
+    PUT(w, SM_PIPELINE_NAME, &text);
+    sm_vector_free(&text);
+    sm_piped_free(&piped);
+}
+
 static void put_picture(writer *w, const char *name, sm_image_shape image, const sm_bytes *texels)
 {
     sm_bytes file = {0};
@@ -126,9 +139,14 @@ static void put_run(writer *w, const sm_baseline *original)
     sm_text inputs = {0};
     sm_error ignored;
     sm_inputs_to_json(&original->launch, &inputs);
-    PUT(w, "inputs.json", &inputs);
+    PUT(w, sm_is_piped(c) ? SM_ORIGINAL_INPUTS_NAME : "inputs.json", &inputs);
     if (c->standing != SM_OUR_BUG &&
-        sm_take_baseline_of(&run, &c->reduced, &original->inputs, &ignored)) {
+        sm_take_baseline_of(&run, &c->reduced, sm_inputs_of_reduced(c), &ignored)) {
+        if (sm_is_piped(c)) {
+            inputs.count = 0;
+            sm_inputs_to_json(&run.launch, &inputs);
+            PUT(w, "inputs.json", &inputs);
+        }
         bool is_judged = c->order.expected && sm_has_result(&run);
         if (c->kind == SM_WRONG_RESULT)
             put_first_differing_image(w, c->order.on_device ? c->order.on_device : &run.result);
@@ -192,6 +210,8 @@ bool sm_write_case(const sm_case *c, sm_maker maker, const char *folder, sm_erro
     if (c->output.count)
         PUT(&w, "output.spv", &c->output);
     put_sequences(&w);
+    if (sm_is_piped(c))
+        put_pipeline(&w);
     if (sm_run_of(c->original))
         put_run(&w, sm_run_of(c->original));
     put_texts(&w, maker);

@@ -47,7 +47,7 @@ static bool is_worth_examining(pursuit *p)
     const sm_case *c = p->q.c;
     sm_text operations = {0};
     if (c->kind == SM_WRONG_RESULT)
-        sm_list_operations(&c->variant, &operations);
+        sm_list_operations(&c->reduced, &operations);
     pthread_mutex_lock(&campaign->lock);
     bool looks_new =
         operations.count && !sm_may_be_known(campaign, c->order.target, operations.items);
@@ -188,7 +188,7 @@ static void pursue_by_shape(pursuit *p)
         SM_LOCKED(p->campaign, sm_add_alias(p->campaign, alias, p->known));
 }
 
-static void pursue(pursuit *p)
+static void pursue(pursuit *p, const sm_order *order)
 {
     sm_case *c = p->q.c;
     if ((sm_is_mute(c->kind) || c->signature.is_silent) && !is_worth_examining(p)) {
@@ -197,7 +197,7 @@ static void pursue(pursuit *p)
         pursue_by_shape(p);
     } else {
         if (c->signature.is_silent) {
-            sm_locate_crash(p->q.trial, &c->order, &c->variant);
+            sm_locate_crash(p->q.trial, order, &c->reduced);
             c->signature = p->q.trial->signature;
         }
         /* A stopped debugger leaves the signature without its stack. */
@@ -230,17 +230,16 @@ static bool account_for(pursuit *p, double seconds)
            (!p->known || sm_store_sight(campaign->store, p->known->finding.fault, p->q.error));
 }
 
-bool sm_follow_up(sm_hunter *hunter, const sm_original *original, const sm_order *order,
-                  const sm_words *variant, const sm_bytes *sequence)
+bool sm_follow_up(sm_hunter *hunter, sm_specimen specimen, const sm_order *order)
 {
     sm_case c;
     pursuit p = {
         hunter, hunter->campaign, {&hunter->trial, &c, .error = &hunter->error}, .reason = ""};
     double start = sm_now();
-    bool ok = sm_start_case(&c, original, order, &hunter->trial, variant, sequence, &hunter->error);
+    bool ok = sm_start_case(&c, specimen, order, &hunter->trial, &hunter->error);
     if (ok) {
         SM_LOCKED(p.campaign, p.campaign->status.inquiries++);
-        pursue(&p);
+        pursue(&p, order);
         SM_LOCKED(p.campaign, ok = account_for(&p, sm_now() - start));
     }
     sm_case_free(&c);

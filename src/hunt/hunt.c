@@ -43,6 +43,34 @@ static void generate(sm_hunter *hunter, const sm_shader *shader, sm_random *rand
     SM_LOCKED(campaign, campaign->status.generation_seconds += thread_seconds() - start);
 }
 
+/* A pipeline that fails, as a wild draw may, is left out. */
+static void send_through_pipeline(sm_hunter *hunter, const sm_original *original, uint64_t seed)
+{
+    const sm_baseline *run = sm_run_of(original);
+    sm_passage *passage = &hunter->passage;
+    sm_error ignored;
+    if (!sm_add_drawn_steps(&hunter->pipeline, SM_RANDOM_SET, seed, &ignored) ||
+        !sm_pass_through(passage, &hunter->pipeline, &hunter->variant,
+                         run && sm_has_result(run) ? &run->inputs : NULL, &ignored)) {
+        sm_pipeline_free(&hunter->pipeline);
+        return;
+    }
+    sm_baseline_free(&hunter->piped_run);
+    hunter->piped_run = (sm_baseline){.step_limit = SM_VARIANT_STEP_LIMIT};
+    if (passage->is_followed)
+        sm_take_baseline_of(&hunter->piped_run, &passage->piped.words, &passage->after, &ignored);
+}
+
+static bool try_variant(sm_hunter *hunter, sm_order *order)
+{
+    if (!sm_step_count(&hunter->pipeline))
+        return sm_run_trial(&hunter->trial, order, &hunter->variant, &hunter->error);
+    bool is_judged = order->expected && sm_has_result(&hunter->piped_run);
+    order->expected = is_judged ? &hunter->piped_run : NULL;
+    order->on_device = NULL;
+    return sm_run_trial(&hunter->trial, order, &hunter->passage.piped.words, &hunter->error);
+}
+
 /* Faults are counted once it is known what they are. */
 static bool count_trial(sm_hunter *hunter, const sm_target *target)
 {
@@ -67,20 +95,22 @@ static bool test_variant(sm_hunter *hunter, uint64_t index, bool *is_tested)
     const sm_original *original = sm_original_at(hunter->campaign, shader);
     sm_arena_reset(&hunter->arena);
     generate(hunter, original->shader, &random);
+    sm_pipeline_free(&hunter->pipeline);
+    if (sm_random_chance(&random, options->piped_percent))
+        send_through_pipeline(hunter, original, sm_random_next(&random));
+    sm_specimen specimen = {original, &hunter->variant, &hunter->fuzzer.recording.bytes,
+                            &hunter->pipeline};
     for (uint32_t i = 0; i < options->targets.count; i++) {
         sm_order order = {.target = &options->targets.items[i]};
         order.flags = sm_draw_flags(order.target, &random, &hunter->arena);
         if (!sm_prepare_order(hunter, shader, &order) ||
-            (order.target &&
-             !sm_run_trial(&hunter->trial, &order, &hunter->variant, &hunter->error)))
+            (order.target && !try_variant(hunter, &order)))
             return false;
         if (!order.target || hunter->trial.result == SM_INTERRUPTED)
             continue;
         *is_tested = true;
         if (!count_trial(hunter, order.target) ||
-            (sm_is_fault(hunter->trial.result) &&
-             !sm_follow_up(hunter, original, &order, &hunter->variant,
-                           &hunter->fuzzer.recording.bytes)))
+            (sm_is_fault(hunter->trial.result) && !sm_follow_up(hunter, specimen, &order)))
             return false;
     }
     return true;
@@ -157,6 +187,9 @@ static bool retire_hunter(sm_hunter *hunter, bool ok)
         SM_LOCKED(hunter->campaign, fail_campaign(hunter->campaign, &hunter->error));
     sm_fuzzer_free(&hunter->fuzzer);
     sm_vector_free(&hunter->variant);
+    sm_pipeline_free(&hunter->pipeline);
+    sm_passage_free(&hunter->passage);
+    sm_baseline_free(&hunter->piped_run);
     sm_trial_free(&hunter->trial);
     sm_arena_free(&hunter->arena);
     return ok;

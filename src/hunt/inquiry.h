@@ -36,5 +36,7 @@ void sm_settle_case(sm_inquiry *q);
 
 /* Whether the module shows this very fault. */
 bool sm_shows_fault(sm_inquiry *q, const sm_words *module);
+/* The same for the original or a variant, after the case's pipeline. */
+bool sm_variant_shows_fault(sm_inquiry *q, const sm_words *variant);
 
 #endif

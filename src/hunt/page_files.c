@@ -214,6 +214,7 @@ void sm_page_add_files(const char *directory, sm_text *html)
     add_text(&v, "log.txt", "prose", "Log", true);
     add_diff(&v);
     add_text(&v, "shrunk.txt", "prose", "Transformations", false);
+    add_text(&v, "pipeline.json", "prose", "Host-side transforms", false);
     add_text(&v, "reduced.spvasm", "assembly", "Reduced module", false);
     add_text(&v, "versions.txt", "prose", "Versions", false);
     add_text(&v, "issue.md", "prose", "Text for a bug report", false);

@@ -161,7 +161,8 @@ static bool try_original(sm_hunter *hunter, const sm_original *original, const s
     if (!is_first)
         sm_result_free(&found.on_device);
     return !is_first || !sm_is_fault(trial->result) ||
-           sm_follow_up(hunter, original, &order, &shader->words, &(sm_bytes){0});
+           sm_follow_up(hunter, (sm_specimen){original, &shader->words, .sequence = &(sm_bytes){0}},
+                        &order);
 }
 
 bool sm_prepare_order(sm_hunter *hunter, uint32_t shader, sm_order *order)

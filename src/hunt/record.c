@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "hunt/target_file.h"
+#include "ir/binary.h"
 #include "run/sources.h"
 #include "sequence/facts_file.h"
 
@@ -122,16 +123,41 @@ static bool load_sequences(sm_stored_case *s, const char *folder, sm_error *erro
     return true;
 }
 
-static bool load_run(sm_stored_case *s, const char *path, sm_error *error)
+static bool load_pipeline(sm_case *c, const char *path, sm_error *error)
 {
-    if (!s->c.order.expected && !sm_file_exists(path))
-        return true;
+    sm_bytes json = {0};
+    bool ok = !sm_file_exists(path) || (sm_read_file(path, &json, error) &&
+                                        (sm_add_configured_steps(&c->pipeline, &json, error) ||
+                                         sm_fail_within(error, "%s", path)));
+    sm_vector_free(&json);
+    return ok;
+}
+
+static bool load_inputs(const char *path, const sm_words *module, sm_inputs *inputs,
+                        sm_error *error)
+{
+    sm_module m = {0};
     sm_launch launch = {0};
-    sm_inputs inputs = {0};
-    sm_input_sources sources = {.file = path, .module_name = s->shader.name};
-    bool ok = sm_gather_inputs(&launch, &s->shader.state.module, &inputs, &sources, error) &&
-              sm_take_baseline_of(&s->original.baseline, &s->shader.words, &inputs, error);
+    sm_input_sources sources = {.file = path, .module_name = path};
+    bool ok =
+        sm_module_read(&m, module, error) && sm_gather_inputs(&launch, &m, inputs, &sources, error);
     sm_interface_free(&launch.interface);
+    sm_module_free(&m);
+    return ok;
+}
+
+static bool load_run(sm_stored_case *s, const char *folder, sm_error *error)
+{
+    sm_case *c = &s->c;
+    const char *of_reduced = path_in(s, folder, "inputs.json");
+    const char *path = sm_is_piped(c) ? path_in(s, folder, SM_ORIGINAL_INPUTS_NAME) : of_reduced;
+    if (!c->order.expected && !sm_file_exists(path))
+        return true;
+    sm_inputs inputs = {0};
+    bool ok = load_inputs(path, &s->shader.words, &inputs, error) &&
+              sm_take_baseline_of(&s->original.baseline, &s->shader.words, &inputs, error) &&
+              (!sm_is_piped(c) || !c->order.expected ||
+               load_inputs(of_reduced, &c->reduced, &c->reduced_inputs, error));
     sm_inputs_free(&inputs);
     return ok;
 }
@@ -152,7 +178,8 @@ bool sm_load_case(sm_stored_case *s, const char *folder, sm_error *error)
            load_module(s, path_in(s, folder, "shrunk.spv"), &c->shrunk, error) &&
            load_module(s, path_in(s, folder, "reduced.spv"), &c->reduced, error) &&
            load_sequences(s, folder, error) &&
-           load_run(s, path_in(s, folder, "inputs.json"), error);
+           load_pipeline(c, path_in(s, folder, SM_PIPELINE_NAME), error) &&
+           load_run(s, folder, error);
 }
 
 void sm_stored_case_free(sm_stored_case *s)

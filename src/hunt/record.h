@@ -4,6 +4,8 @@
 
 #include "hunt/case.h"
 
+#define SM_PIPELINE_NAME "pipeline.json"
+#define SM_ORIGINAL_INPUTS_NAME "original.inputs.json"
 #define SM_RECORD_NAME "finding.json"
 
 /* Appends the file's content. */

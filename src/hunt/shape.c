@@ -251,6 +251,8 @@ uint32_t sm_hash_shrunk(const sm_case *c)
         sm_text_add(&text, c->original->shader->name);
     for (uint32_t i = 0; i < c->order.flags.count; i++)
         sm_text_add(&text, c->order.flags.items[i]);
+    for (uint32_t i = 0; i < sm_step_count(&c->pipeline); i++)
+        sm_text_add(&text, sm_step_name(&c->pipeline, i));
     sm_text_format(&text, "%s %s %d", c->order.target->name, sm_kinds_of_case(c, &arena), c->kind);
     uint64_t hash = sm_hash_text(0, text.items);
     sm_vector_free(&text);

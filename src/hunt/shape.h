@@ -11,7 +11,8 @@ void sm_name_by_shape(sm_case *c);
 
 /* Those of its shrunk sequence, bar the ones that only prepare for others; or "none". */
 const char *sm_kinds_of_case(const sm_case *c, sm_arena *arena);
-/* The same for two cases that have the same kinds and flags, and add the same operations. Never 0.
+/* The same for two cases that have the same kinds, flags and transforms, and add the same
+ * operations. Never 0.
  */
 uint32_t sm_hash_shrunk(const sm_case *c);
 

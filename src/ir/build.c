@@ -91,7 +91,7 @@ sm_id sm_new_word_buffer(sm_builder *b)
         b, has_class ? SpvStorageClassStorageBuffer : SpvStorageClassUniform, block);
 }
 
-sm_id sm_declare(sm_builder *b, SpvOp op, sm_id type, sm_operands operands)
+sm_id sm_declare_once(sm_builder *b, SpvOp op, sm_id type, sm_operands operands)
 {
     sm_declaration wanted = {op, type, operands};
     bool may_repeat = type || op == SpvOpTypePointer || op == SpvOpTypeArray ||
@@ -102,23 +102,23 @@ sm_id sm_declare(sm_builder *b, SpvOp op, sm_id type, sm_operands operands)
 
 sm_id sm_declare_int_type(sm_builder *b, uint32_t width, bool is_signed)
 {
-    return sm_declare(b, SpvOpTypeInt, 0, SM_OPERANDS(width, is_signed));
+    return sm_declare_once(b, SpvOpTypeInt, 0, SM_OPERANDS(width, is_signed));
 }
 
 sm_id sm_declare_float_type(sm_builder *b, uint32_t width)
 {
-    return sm_declare(b, SpvOpTypeFloat, 0, SM_OPERANDS(width));
+    return sm_declare_once(b, SpvOpTypeFloat, 0, SM_OPERANDS(width));
 }
 
 sm_id sm_declare_vector_type(sm_builder *b, sm_id component, uint32_t lanes)
 {
     return lanes == 1 ? component
-                      : sm_declare(b, SpvOpTypeVector, 0, SM_OPERANDS(component, lanes));
+                      : sm_declare_once(b, SpvOpTypeVector, 0, SM_OPERANDS(component, lanes));
 }
 
 sm_id sm_declare_pointer_type(sm_builder *b, uint32_t storage, sm_id pointee)
 {
-    return sm_declare(b, SpvOpTypePointer, 0, SM_OPERANDS(storage, pointee));
+    return sm_declare_once(b, SpvOpTypePointer, 0, SM_OPERANDS(storage, pointee));
 }
 
 sm_id sm_declare_number(sm_builder *b, sm_id type, uint64_t bits)
@@ -128,14 +128,14 @@ sm_id sm_declare_number(sm_builder *b, sm_id type, uint64_t bits)
         sm_id parts[MOST_LANES], part = sm_declare_number(b, sm_component_type(b->m, type), bits);
         for (uint32_t i = 0; i < lanes; i++)
             parts[i] = part;
-        return sm_declare(b, SpvOpConstantComposite, type, (sm_operands){parts, lanes});
+        return sm_declare_once(b, SpvOpConstantComposite, type, (sm_operands){parts, lanes});
     }
     /* A narrow literal fills its word with its sign. */
     uint64_t high = width < 32 ? UINT64_MAX << width : 0;
     bool is_negative = sm_is_signed_type(b->m, type) && (bits >> (width - 1) & 1);
     bits = is_negative ? bits | high : bits & ~high;
     const uint32_t words[] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
-    return sm_declare(b, SpvOpConstant, type, (sm_operands){words, width > 32 ? 2 : 1});
+    return sm_declare_once(b, SpvOpConstant, type, (sm_operands){words, width > 32 ? 2 : 1});
 }
 
 sm_id sm_declare_word(sm_builder *b, uint32_t value)
@@ -155,7 +155,7 @@ void sm_annotate(sm_module *m, SpvOp op, sm_operands operands)
     sm_insert(m, sm_end_of_section(SM_ANNOTATIONS), op, 0, 0, operands);
 }
 
-void sm_bind(sm_module *m, sm_id variable, uint32_t set, uint32_t binding)
+void sm_bind_variable(sm_module *m, sm_id variable, uint32_t set, uint32_t binding)
 {
     sm_annotate(m, SpvOpDecorate, SM_OPERANDS(variable, SpvDecorationDescriptorSet, set));
     sm_annotate(m, SpvOpDecorate, SM_OPERANDS(variable, SpvDecorationBinding, binding));

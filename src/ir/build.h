@@ -42,7 +42,7 @@ sm_id sm_new_global_variable(sm_builder *b, SpvStorageClass storage, sm_id type)
 sm_id sm_new_word_buffer(sm_builder *b);
 
 /* These give the declaration that is there, or else add it. */
-sm_id sm_declare(sm_builder *b, SpvOp op, sm_id type, sm_operands operands);
+sm_id sm_declare_once(sm_builder *b, SpvOp op, sm_id type, sm_operands operands);
 sm_id sm_declare_int_type(sm_builder *b, uint32_t width, bool is_signed);
 sm_id sm_declare_float_type(sm_builder *b, uint32_t width);
 /* The component itself for one lane. */
@@ -55,7 +55,7 @@ sm_id sm_declare_word(sm_builder *b, uint32_t value);
 
 void sm_require_capability(sm_module *m, SpvCapability capability);
 void sm_annotate(sm_module *m, SpvOp op, sm_operands operands);
-void sm_bind(sm_module *m, sm_id variable, uint32_t set, uint32_t binding);
+void sm_bind_variable(sm_module *m, sm_id variable, uint32_t set, uint32_t binding);
 /* `member` may be SM_NO_MEMBER. */
 void sm_add_name(sm_module *m, sm_id id, uint32_t member, const char *name);
 

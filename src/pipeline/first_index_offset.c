@@ -66,7 +66,7 @@ static void add_block(offsetter *o)
         sm_add_name(b.m, type, member++, names[i]);
     }
     block->variable = sm_new_global_variable(&b, SpvStorageClassUniform, type);
-    sm_bind(b.m, block->variable, block->at.set, block->at.binding);
+    sm_bind_variable(b.m, block->variable, block->at.set, block->at.binding);
     sm_list_push(&o->t->host->arena, &o->t->host->bindings, *block);
 }
 

@@ -228,9 +228,12 @@ bool sm_run_pipeline(const sm_pipeline *pipeline, const sm_words *module, sm_pip
     if (!sm_module_read(&piped->module, module, error))
         return false;
     sm_start_host_changes(&piped->host, &piped->module);
+    const sm_inst *entry_points = sm_at(&piped->module, SM_ENTRY_POINTS);
+    sm_handle first = entry_points->first;
     for (uint32_t i = 0; i < sm_step_count(pipeline); i++)
         if (!run_step(json_array_get(pipeline->steps, i), piped, error))
             return false;
+    piped->keeps_first_entry_point = entry_points->first == first;
     sm_settle_host_changes(&piped->host, &piped->module);
     sm_module_write(&piped->module, &piped->words);
     return true;

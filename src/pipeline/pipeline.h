@@ -65,6 +65,7 @@ typedef struct {
     sm_pipeline resolved; /* the steps that ran, or failed, with nothing left to draw */
     sm_words changes;     /* for each of those that ran, how many places it changed */
     sm_host_changes host;
+    bool keeps_first_entry_point;
 } sm_piped;
 
 /* The module is valid. After an error only `resolved` is of use. */

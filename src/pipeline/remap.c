@@ -6,7 +6,7 @@
 #include "pipeline/access.h"
 #include "run/overrides.h"
 
-static const char *const modes[] = {"undefined", "read", "write", "read-write", NULL};
+const char *const sm_access_names[] = {"undefined", "read", "write", "read-write", NULL};
 
 /* Of an original binding. */
 typedef struct {
@@ -139,7 +139,8 @@ static bool read_mode(json_t *json, rule *mode, sm_error *error)
     return sm_check_keys(json, " at mode", error) &&
            sm_point_from_json(json, "at", &mode->key, error) &&
            sm_require_key(json, "mode", error) &&
-           sm_choice_from_json(json_object_get(json, "mode"), "mode", modes, &mode->mode, error);
+           sm_choice_from_json(json_object_get(json, "mode"), "mode", sm_access_names, &mode->mode,
+                               error);
 }
 
 static bool read_rules(json_t *json, const char *key, bool (*read)(json_t *, rule *, sm_error *),
@@ -175,7 +176,7 @@ static bool parse(json_t *json, void *config, sm_arena *arena, sm_error *error)
 /* One that all the variables at the binding can take, or the count of modes. */
 static uint32_t draw_mode(sm_drawing *d, const sm_bound_variable *variables, uint32_t count)
 {
-    const uint32_t none = SM_COUNT_OF(modes) - 1;
+    const uint32_t none = SM_COUNT_OF(sm_access_names) - 1;
     uint32_t mode = sm_random_below(&d->random, 2 * none);
     for (uint32_t i = 0; i < count && mode < none && !d->is_wild; i++)
         if (!sm_is_writable_buffer(d->m, variables[i].id))
@@ -196,7 +197,7 @@ static bool draw(sm_drawing *d, json_t *json)
     for (uint32_t start = 0, end; start < variables.count; start = end) {
         end = end_of_binding(&variables, start);
         sm_binding_point at = variables.items[start].at;
-        const char *mode = modes[draw_mode(d, variables.items + start, end - start)];
+        const char *mode = sm_access_names[draw_mode(d, variables.items + start, end - start)];
         if (mode)
             json_array_append_new(access,
                                   json_pack("{so ss}", "at", sm_point_to_json(at), "mode", mode));

@@ -35,6 +35,9 @@ extern const sm_transform sm_shuffle_transform, sm_robustness_transform,
     sm_first_index_offset_transform, sm_remap_transform, sm_rename_transform,
     sm_single_entry_point_transform, sm_vertex_pulling_transform;
 
+/* Of the remapper's modes, and then NULL. */
+extern const char *const sm_access_names[];
+
 /* Reading configurations. Each names `key` in its error, and leaves the value if it is absent. */
 bool sm_require_key(const json_t *object, const char *key, sm_error *error);
 bool sm_text_from_json(const json_t *object, const char *key, const char **text, sm_error *error);

@@ -150,7 +150,7 @@ static void add_buffer(puller *p, uint32_t number)
     sm_annotate(
         m, SpvOpMemberDecorate,
         SM_OPERANDS(sm_pointee_type(m, sm_type_of(m, buffer)), 0, SpvDecorationNonWritable));
-    sm_bind(m, buffer, p->c->set, number);
+    sm_bind_variable(m, buffer, p->c->set, number);
     if (sm_interfaces_list_all_globals(m))
         list_variable(p, buffer);
     sm_list_push(&p->t->host->arena, &p->t->host->bindings,

@@ -4,9 +4,6 @@
 #include "run/explain.h"
 #include "run/input_facts.h"
 
-/* A variant does more than its original, but what it adds is bounded. */
-#define VARIANT_STEP_LIMIT (20 * (uint64_t)SM_DEFAULT_STEP_LIMIT)
-
 static bool prepare(sm_baseline *baseline, sm_error *error)
 {
     if (sm_prepare_launch(&baseline->launch, &baseline->module, NULL, &baseline->inputs, error))
@@ -56,7 +53,7 @@ void sm_baseline_free(sm_baseline *baseline)
 static sm_likeness compare(const sm_baseline *baseline, const sm_launch *launch, sm_result *result,
                            sm_tally *tally, sm_text *explanation)
 {
-    sm_interpretation run = sm_interpret(launch, VARIANT_STEP_LIMIT, result);
+    sm_interpretation run = sm_interpret(launch, SM_VARIANT_STEP_LIMIT, result);
     if (run.conclusion != SM_FINISHED) {
         sm_explain_interpretation(&run, launch, explanation);
         return run.conclusion == SM_CANNOT_JUDGE ? SM_NOT_JUDGED : SM_DIFFERENT;

@@ -6,6 +6,9 @@
 #include "run/interp/interp.h"
 #include "shader/shader.h"
 
+/* A variant does more than its original, but what it adds is bounded. */
+#define SM_VARIANT_STEP_LIMIT (20 * (uint64_t)SM_DEFAULT_STEP_LIMIT)
+
 /* A zeroed one may be taken or freed. Once taken it must not move, and threads may share it. */
 typedef struct {
     sm_module module;

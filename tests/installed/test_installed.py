@@ -119,6 +119,17 @@ class Installed(unittest.TestCase):
         self.assertIn("not of the target", log)
         self.assertTrue((self.folder / "e/mutator/0.opt.log").exists())
 
+    @needs("clang")
+    @needs_toy
+    def test_a_fuzz_target_draws_its_pipeline_from_its_input(self):
+        self.shell(f"""clang -O1 -fsanitize=fuzzer '{EXAMPLES}/pipeline_target.c' {TOY} \\
+                   -o fuzzer $(pkg-config --cflags --libs spvmorph-libfuzzer spvmorph)""")
+        self.assertIn(FAULT, self.shell(
+            "./fuzzer -seed=1 -runs=10000 -max_len=12000 -spvmorph_mutator_type=fuzz,reduce "
+            "-spvmorph_transformation_batch_size=20 -exact_artifact_path=crash", status=77))
+        self.assertIn('"changes"',
+                      self.shell("spvmorph transform crash -o got.spv --random-bytes crash"))
+
     @needs("afl-fuzz", "afl-clang-fast")
     @needs_toy
     def test_afl_finds_the_planted_fault_from_junk(self):

@@ -38,7 +38,8 @@ static void assert_our_bug(bool is_invalid, sm_trial_result kind, const char *si
     sm_case c;
     require(sm_run_trial(&trial, &order, &variant.words, &error), &error);
     assert_int_equal(trial.result, kind);
-    require(sm_start_case(&c, &original, &order, &trial, &variant.words, &(sm_bytes){0}, &error),
+    require(sm_start_case(&c, (sm_specimen){&original, &variant.words, .sequence = &(sm_bytes){0}},
+                          &order, &trial, &error),
             &error);
     sm_confirm_case(&(sm_inquiry){&trial, &c, .error = &error});
     assert_int_equal(c.standing, SM_OUR_BUG);

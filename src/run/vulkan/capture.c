@@ -1,8 +1,7 @@
 /* Captures a vertex shader's outputs in a way that any driver takes: a new entry point calls the
  * old one, and stores two words for each port to a buffer. */
 #include "ir/binary.h"
-#include "ir/declarations.h"
-#include "ir/decorations.h"
+#include "ir/build.h"
 #include "ir/features.h"
 #include "ir/types.h"
 #include "run/vulkan/job.h"
@@ -14,70 +13,16 @@ enum {
 typedef struct {
     sm_vk_job *job;
     sm_module *m; /* a copy */
-    sm_inst *entry_point, *block;
+    sm_inst *entry_point;
+    sm_builder b;
     sm_id word, buffer, first_word;
-    SpvStorageClass buffer_class;
 } wrapper;
-
-static sm_id add_global(wrapper *w, SpvOp op, sm_id type, sm_operands operands)
-{
-    return sm_insert(w->m, sm_end_of_section(SM_GLOBALS), op, type, w->m->bound, operands)->id;
-}
-
-static sm_id declared(wrapper *w, SpvOp op, sm_id type, sm_operands operands)
-{
-    sm_id id = sm_last_undecorated(w->m, (sm_declaration){op, type, operands});
-    return id ? id : add_global(w, op, type, operands);
-}
 
 static sm_id scalar_type(wrapper *w, sm_scalar scalar)
 {
     return scalar.encoding == SM_FLOAT
-               ? declared(w, SpvOpTypeFloat, 0, SM_OPERANDS(scalar.width))
-               : declared(w, SpvOpTypeInt, 0,
-                          SM_OPERANDS(scalar.width, scalar.encoding == SM_SIGNED));
-}
-
-static sm_id pointer_type(wrapper *w, SpvStorageClass storage, sm_id type)
-{
-    return declared(w, SpvOpTypePointer, 0, SM_OPERANDS(storage, type));
-}
-
-static sm_id number(wrapper *w, uint32_t value)
-{
-    return declared(w, SpvOpConstant, w->word, SM_OPERANDS(value));
-}
-
-static sm_id emit(wrapper *w, SpvOp op, sm_id type, sm_operands operands)
-{
-    return sm_insert(w->m, sm_end_of(w->block), op, type, type ? w->m->bound : 0, operands)->id;
-}
-
-static void annotate(wrapper *w, SpvOp op, sm_operands operands)
-{
-    sm_insert(w->m, sm_end_of_section(SM_ANNOTATIONS), op, 0, 0, operands);
-}
-
-static sm_id add_variable(wrapper *w, SpvStorageClass storage, sm_id type)
-{
-    sm_id id = add_global(w, SpvOpVariable, pointer_type(w, storage, type), SM_OPERANDS(storage));
-    if (storage != w->buffer_class || sm_interfaces_list_all_globals(w->m))
-        sm_append_args(w->m, w->entry_point, SM_OPERANDS(id));
-    return id;
-}
-
-static void add_buffer(wrapper *w, const sm_resource *place)
-{
-    sm_id array = add_global(w, SpvOpTypeRuntimeArray, 0, SM_OPERANDS(w->word));
-    annotate(w, SpvOpDecorate, SM_OPERANDS(array, SpvDecorationArrayStride, 4));
-    sm_id block = add_global(w, SpvOpTypeStruct, 0, SM_OPERANDS(array));
-    annotate(w, SpvOpMemberDecorate, SM_OPERANDS(block, 0, SpvDecorationOffset, 0));
-    sm_decorate(w->m, block,
-                w->buffer_class == SpvStorageClassUniform ? SpvDecorationBufferBlock
-                                                          : SpvDecorationBlock);
-    w->buffer = add_variable(w, w->buffer_class, block);
-    annotate(w, SpvOpDecorate, SM_OPERANDS(w->buffer, SpvDecorationDescriptorSet, place->set));
-    annotate(w, SpvOpDecorate, SM_OPERANDS(w->buffer, SpvDecorationBinding, place->binding));
+               ? sm_declare_float_type(&w->b, scalar.width)
+               : sm_declare_int_type(&w->b, scalar.width, scalar.encoding == SM_SIGNED);
 }
 
 static sm_id point_to(wrapper *w, sm_id variable, const sm_vk_path *path)
@@ -87,10 +32,8 @@ static sm_id point_to(wrapper *w, sm_id variable, const sm_vk_path *path)
     uint32_t *operands = sm_arena_new(w->job->arena, uint32_t, path->depth + 1);
     operands[0] = variable;
     for (uint32_t i = 0; i < path->depth; i++)
-        operands[i + 1] = number(w, path->indices[i]);
-    SpvStorageClass storage = (SpvStorageClass)sm_storage_class(w->m, sm_type_of(w->m, variable));
-    return emit(w, SpvOpAccessChain, pointer_type(w, storage, path->type),
-                (sm_operands){operands, path->depth + 1});
+        operands[i + 1] = sm_declare_word(&w->b, path->indices[i]);
+    return sm_emit_chain(&w->b, path->type, (sm_operands){operands, path->depth + 1});
 }
 
 /* A pointer to a scalar built-in, which is added if the shader lacks it. */
@@ -103,16 +46,15 @@ static sm_id built_in(wrapper *w, SpvStorageClass storage, SpvBuiltIn which, sm_
         if (ports->items[i].built_in == which)
             return point_to(w, ports->items[i].variable,
                             &sm_vk_paths_of_ports(w->job, ports).items[i]);
-    sm_id id = add_variable(w, storage, type);
-    annotate(w, SpvOpDecorate, SM_OPERANDS(id, SpvDecorationBuiltIn, which));
+    sm_id id = sm_new_global_variable(&w->b, storage, type);
+    sm_append_args(w->m, w->entry_point, SM_OPERANDS(id));
+    sm_annotate(w->m, SpvOpDecorate, SM_OPERANDS(id, SpvDecorationBuiltIn, which));
     return id;
 }
 
 static sm_id load_as(wrapper *w, sm_id pointer, sm_id wanted)
 {
-    sm_id type = sm_pointee_type(w->m, sm_type_of(w->m, pointer));
-    sm_id value = emit(w, SpvOpLoad, type, SM_OPERANDS(pointer));
-    return type == wanted ? value : emit(w, SpvOpBitcast, wanted, SM_OPERANDS(value));
+    return sm_emit_bitcast(&w->b, wanted, sm_emit_load(&w->b, pointer));
 }
 
 static SpvOp conversion_of(sm_scalar scalar)
@@ -137,19 +79,20 @@ static void clear_port(wrapper *w, const sm_port *port, const sm_vk_path *path)
 {
     if (sm_def(w->m, port->variable)->arg_count > 1)
         return;
-    sm_id zero =
-        declared(w, SpvOpConstantNull, scalar_type(w, sm_vk_widened(port->scalar)), SM_NO_OPERANDS);
+    sm_id zero = sm_declare_once(&w->b, SpvOpConstantNull,
+                                 scalar_type(w, sm_vk_widened(port->scalar)), SM_NO_OPERANDS);
     if (port->scalar.width < 32)
-        zero = emit(w, conversion_of(port->scalar), path->type, SM_OPERANDS(zero));
-    emit(w, SpvOpStore, 0, SM_OPERANDS(point_to(w, port->variable, path), zero));
+        zero = sm_emit(&w->b, conversion_of(port->scalar), path->type, SM_OPERANDS(zero));
+    sm_emit(&w->b, SpvOpStore, 0, SM_OPERANDS(point_to(w, port->variable, path), zero));
 }
 
 static void store_word(wrapper *w, uint32_t offset, sm_id value)
 {
-    sm_id index = emit(w, SpvOpIAdd, w->word, SM_OPERANDS(w->first_word, number(w, offset)));
-    sm_id pointer = emit(w, SpvOpAccessChain, pointer_type(w, w->buffer_class, w->word),
-                         SM_OPERANDS(w->buffer, number(w, 0), index));
-    emit(w, SpvOpStore, 0, SM_OPERANDS(pointer, value));
+    sm_id index = sm_emit(&w->b, SpvOpIAdd, w->word,
+                          SM_OPERANDS(w->first_word, sm_declare_word(&w->b, offset)));
+    sm_id pointer =
+        sm_emit_chain(&w->b, w->word, SM_OPERANDS(w->buffer, sm_declare_word(&w->b, 0), index));
+    sm_emit(&w->b, SpvOpStore, 0, SM_OPERANDS(pointer, value));
 }
 
 static void store_port(wrapper *w, uint32_t offset, const sm_port *port, const sm_vk_path *path)
@@ -158,16 +101,16 @@ static void store_port(wrapper *w, uint32_t offset, const sm_port *port, const s
     if (port->scalar.width == 32) {
         store_word(w, offset, load_as(w, pointer, w->word));
     } else if (port->scalar.width == 64) {
-        sm_id pair = load_as(w, pointer, declared(w, SpvOpTypeVector, 0, SM_OPERANDS(w->word, 2)));
+        sm_id pair = load_as(w, pointer,
+                             sm_declare_once(&w->b, SpvOpTypeVector, 0, SM_OPERANDS(w->word, 2)));
         for (uint32_t i = 0; i < 2; i++)
             store_word(w, offset + i,
-                       emit(w, SpvOpCompositeExtract, w->word, SM_OPERANDS(pair, i)));
+                       sm_emit(&w->b, SpvOpCompositeExtract, w->word, SM_OPERANDS(pair, i)));
     } else {
         sm_id type = scalar_type(w, sm_vk_widened(port->scalar));
-        sm_id wide = emit(w, conversion_of(port->scalar), type,
-                          SM_OPERANDS(load_as(w, pointer, path->type)));
-        store_word(w, offset,
-                   type == w->word ? wide : emit(w, SpvOpBitcast, w->word, SM_OPERANDS(wide)));
+        sm_id wide = sm_emit(&w->b, conversion_of(port->scalar), type,
+                             SM_OPERANDS(load_as(w, pointer, path->type)));
+        store_word(w, offset, sm_emit_bitcast(&w->b, w->word, wide));
     }
 }
 
@@ -178,22 +121,24 @@ static void write_body(wrapper *w, const sm_inst *original)
     for (uint32_t i = 0; i < ports->count; i++)
         if (is_accessible(w->m, &ports->items[i]))
             clear_port(w, &ports->items[i], &paths.items[i]);
-    emit(w, SpvOpFunctionCall, original->type, SM_OPERANDS(original->id));
+    sm_emit(&w->b, SpvOpFunctionCall, original->type, SM_OPERANDS(original->id));
 
     sm_id vertex =
         load_as(w, built_in(w, SpvStorageClassInput, SpvBuiltInVertexIndex, w->word), w->word);
     w->first_word =
-        emit(w, SpvOpIMul, w->word, SM_OPERANDS(vertex, number(w, WORDS_PER_PORT * ports->count)));
+        sm_emit(&w->b, SpvOpIMul, w->word,
+                SM_OPERANDS(vertex, sm_declare_word(&w->b, WORDS_PER_PORT * ports->count)));
     for (uint32_t i = 0; i < ports->count; i++)
         if (is_accessible(w->m, &ports->items[i]))
             store_port(w, WORDS_PER_PORT * i, &ports->items[i], &paths.items[i]);
 
     /* Points must have a size. */
     sm_id real = scalar_type(w, (sm_scalar){SM_FLOAT, 32});
-    sm_id one = declared(w, SpvOpConstant, real, SM_OPERANDS((uint32_t)sm_float_bits(1, 32)));
-    emit(w, SpvOpStore, 0,
-         SM_OPERANDS(built_in(w, SpvStorageClassOutput, SpvBuiltInPointSize, real), one));
-    emit(w, SpvOpReturn, 0, SM_NO_OPERANDS);
+    sm_id one =
+        sm_declare_once(&w->b, SpvOpConstant, real, SM_OPERANDS((uint32_t)sm_float_bits(1, 32)));
+    sm_emit(&w->b, SpvOpStore, 0,
+            SM_OPERANDS(built_in(w, SpvStorageClassOutput, SpvBuiltInPointSize, real), one));
+    sm_emit(&w->b, SpvOpReturn, 0, SM_NO_OPERANDS);
 }
 
 /* An entry point cannot be called, so all that made the old function one goes to the new. */
@@ -212,17 +157,19 @@ void sm_vk_write_capturing_shader(sm_vk_job *job, const sm_resource *buffer, sm_
 {
     sm_module m = {0};
     sm_module_copy(&m, job->m);
-    wrapper w = {job, &m, sm_at(&m, job->interface->entry_point->self),
-                 .buffer_class = sm_minor_version(&m) >= 3 ? SpvStorageClassStorageBuffer
-                                                           : SpvStorageClassUniform};
+    wrapper w = {job, &m, sm_at(&m, job->interface->entry_point->self), .b.m = &m};
     w.word = scalar_type(&w, (sm_scalar){SM_UNSIGNED, 32});
-    add_buffer(&w, buffer);
+    w.buffer = sm_new_word_buffer(&w.b);
+    sm_bind_variable(&m, w.buffer, buffer->set, buffer->binding);
+    if (sm_interfaces_list_all_globals(&m))
+        sm_append_args(&m, w.entry_point, SM_OPERANDS(w.buffer));
 
     const sm_inst *original = sm_def(&m, sm_arg(&m, w.entry_point, 1));
     sm_inst *function =
         sm_insert(&m, sm_end_of_section(SM_FUNCTIONS), SpvOpFunction, original->type, m.bound,
                   SM_OPERANDS(SpvFunctionControlMaskNone, sm_arg(&m, original, 1)));
-    w.block = sm_insert(&m, sm_end_of(function), SpvOpLabel, 0, m.bound, SM_NO_OPERANDS);
+    w.b.place =
+        sm_end_of(sm_insert(&m, sm_end_of(function), SpvOpLabel, 0, m.bound, SM_NO_OPERANDS));
     sm_insert(&m, sm_end_of(function), SpvOpFunctionEnd, 0, 0, SM_NO_OPERANDS);
     write_body(&w, original);
     take_over(&w, original->id, function->id);
