@@ -11,6 +11,9 @@ void sm_facts_copy(sm_facts *to, const sm_facts *from)
         sm_vector_copy(&to->claimed[claim], &from->claimed[claim]);
     sm_vector_copy(&to->uniforms.known, &from->uniforms.known);
     sm_vector_copy(&to->uniforms.paths, &from->uniforms.paths);
+    sm_vector_copy(&to->ranges.ids, &from->ranges.ids);
+    sm_vector_copy(&to->ranges.places, &from->ranges.places);
+    sm_vector_copy(&to->ranges.items, &from->ranges.items);
     sm_synonyms_copy(&to->synonyms, &from->synonyms);
     to->has_untrusted_synonyms = from->has_untrusted_synonyms;
     if (from->has_untrusted_synonyms)
@@ -25,6 +28,9 @@ void sm_facts_free(sm_facts *facts)
         sm_vector_free(&facts->claimed[claim]);
     sm_vector_free(&facts->uniforms.known);
     sm_vector_free(&facts->uniforms.paths);
+    sm_vector_free(&facts->ranges.ids);
+    sm_vector_free(&facts->ranges.places);
+    sm_vector_free(&facts->ranges.items);
     sm_synonyms_free(&facts->synonyms);
     sm_synonyms_free(&facts->trusted_synonyms);
     *facts = (sm_facts){0};
@@ -44,7 +50,8 @@ bool sm_has_facts_about(const sm_facts *facts, sm_id id)
     for (int claim = 0; claim < SM_CLAIM_COUNT; claim++)
         if (sm_claim_on(facts, (sm_claim)claim, id))
             return true;
-    return id < facts->synonyms.by_id.count && facts->synonyms.by_id.items[id];
+    return sm_range_of(&facts->ranges, id) ||
+           (id < facts->synonyms.by_id.count && facts->synonyms.by_id.items[id]);
 }
 
 static bool claim_fits(const sm_facts *facts, const sm_module *m, sm_claim claim, sm_id id)

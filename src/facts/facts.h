@@ -1,10 +1,12 @@
-/* What is known about every run of a module. Facts are keyed by id and never withdrawn.
+/* What is known about every run of a module. Facts are keyed by id, and only a range is ever
+ * withdrawn.
  *
  * The store holds all that spirv-fuzz would record, so that its sequences replay. Those of them
  * that may be false are untrusted: they make an entry applicable, but not sound. */
 #ifndef SM_FACTS_FACTS_H
 #define SM_FACTS_FACTS_H
 
+#include "facts/ranges.h"
 #include "facts/synonyms.h"
 #include "facts/uniforms.h"
 
@@ -33,6 +35,7 @@ typedef struct {
     SM_VECTOR(sm_id_claims) claims;
     sm_words claimed[SM_CLAIM_COUNT]; /* the ids of each, for picking one */
     sm_uniforms uniforms;
+    sm_ranges ranges;
     /* Deductions mix premises, so trusted synonyms are kept as a second set of classes. It is made
      * when the first untrusted one arrives; until then `synonyms` serves as both. */
     sm_synonyms synonyms, trusted_synonyms;

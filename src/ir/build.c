@@ -1,5 +1,6 @@
 #include "ir/build.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "ir/declarations.h"
@@ -13,27 +14,28 @@ enum {
     MOST_LANES = 16,
 };
 
-static sm_id take_id(sm_builder *b)
+sm_id sm_take_id(sm_builder *b)
 {
-    return b->m->bound;
+    assert(!b->end_id || b->next_id < b->end_id);
+    return b->end_id ? b->next_id++ : b->m->bound;
 }
 
 sm_id sm_emit(sm_builder *b, SpvOp op, sm_id type, sm_operands operands)
 {
-    sm_inst *inst = sm_insert(b->m, b->place, op, type, type ? take_id(b) : 0, operands);
+    sm_inst *inst = sm_insert(b->m, b->place, op, type, type ? sm_take_id(b) : 0, operands);
     inst->line = b->line;
     return inst->id;
 }
 
 static sm_id glsl_import(sm_builder *b)
 {
+    sm_id id = sm_take_id(b);
     sm_for_children(import, b->m, sm_at(b->m, SM_IMPORTS))
         if (sm_ext_set_of(b->m, import->id) == SM_SET_GLSL)
             return import->id;
     sm_operands name =
         sm_operands_with_string(b->m, SM_NO_OPERANDS, "GLSL.std.450", SM_NO_OPERANDS);
-    return sm_insert(b->m, sm_end_of_section(SM_IMPORTS), SpvOpExtInstImport, 0, take_id(b), name)
-        ->id;
+    return sm_insert(b->m, sm_end_of_section(SM_IMPORTS), SpvOpExtInstImport, 0, id, name)->id;
 }
 
 sm_id sm_emit_glsl(sm_builder *b, uint32_t number, sm_id type, sm_operands operands)
@@ -61,15 +63,34 @@ sm_id sm_emit_extract(sm_builder *b, sm_id value, uint32_t index)
     return type ? sm_emit(b, SpvOpCompositeExtract, type, SM_OPERANDS(value, index)) : value;
 }
 
+sm_id sm_emit_splat(sm_builder *b, sm_id scalar, sm_id type)
+{
+    sm_id parts[MOST_LANES];
+    uint32_t lanes = sm_lane_count(b->m, type);
+    for (uint32_t i = 0; i < lanes; i++)
+        parts[i] = scalar;
+    return lanes > 1 ? sm_emit(b, SpvOpCompositeConstruct, type, (sm_operands){parts, lanes})
+                     : scalar;
+}
+
 sm_id sm_emit_chain(sm_builder *b, sm_id pointee, sm_operands operands)
 {
     uint32_t storage = sm_storage_class(b->m, sm_type_of(b->m, operands.words[0]));
     return sm_emit(b, SpvOpAccessChain, sm_declare_pointer_type(b, storage, pointee), operands);
 }
 
+sm_id sm_new_local_variable(sm_builder *b, const sm_inst *function, sm_id type, sm_id initializer)
+{
+    const uint32_t operands[] = {SpvStorageClassFunction, initializer};
+    sm_id pointer = sm_declare_pointer_type(b, SpvStorageClassFunction, type);
+    return sm_insert(b->m, sm_start_of(sm_entry_block(b->m, function)), SpvOpVariable, pointer,
+                     sm_take_id(b), (sm_operands){operands, initializer ? 2 : 1})
+        ->id;
+}
+
 sm_id sm_new_global(sm_builder *b, SpvOp op, sm_id type, sm_operands operands)
 {
-    return sm_insert(b->m, sm_end_of_section(SM_GLOBALS), op, type, take_id(b), operands)->id;
+    return sm_insert(b->m, sm_end_of_section(SM_GLOBALS), op, type, sm_take_id(b), operands)->id;
 }
 
 sm_id sm_new_global_variable(sm_builder *b, SpvStorageClass storage, sm_id type)
@@ -97,7 +118,15 @@ sm_id sm_declare_once(sm_builder *b, SpvOp op, sm_id type, sm_operands operands)
     bool may_repeat = type || op == SpvOpTypePointer || op == SpvOpTypeArray ||
                       op == SpvOpTypeRuntimeArray || op == SpvOpTypeStruct;
     sm_id id = may_repeat ? sm_last_undecorated(b->m, wanted) : sm_first_declared(b->m, wanted);
-    return id ? id : sm_new_global(b, op, type, operands);
+    if (!id || (type && b->avoids && b->avoids(b->context, id)))
+        return sm_new_global(b, op, type, operands);
+    sm_take_id(b);
+    return id;
+}
+
+sm_id sm_declare_bool_type(sm_builder *b)
+{
+    return sm_declare_once(b, SpvOpTypeBool, 0, SM_NO_OPERANDS);
 }
 
 sm_id sm_declare_int_type(sm_builder *b, uint32_t width, bool is_signed)

@@ -11,7 +11,15 @@ typedef struct {
     sm_module *m;
     sm_place place; /* of code; declarations go to the end of the globals */
     sm_handle line;
+    /* Where ids come from; if these are 0, from the bound. */
+    sm_id next_id, end_id;
+    /* Which constants must not be used again. May be NULL. */
+    bool (*avoids)(const void *context, sm_id constant);
+    const void *context;
 } sm_builder;
+
+/* Without a range, it must be defined before the next is taken. */
+sm_id sm_take_id(sm_builder *b);
 
 static inline sm_builder sm_build_before(sm_module *m, const sm_inst *inst)
 {
@@ -32,8 +40,13 @@ sm_id sm_emit_load(sm_builder *b, sm_id pointer);
 sm_id sm_emit_bitcast(sm_builder *b, sm_id type, sm_id value);
 /* Of a composite; a scalar is its own element. */
 sm_id sm_emit_extract(sm_builder *b, sm_id value, uint32_t index);
+/* A scalar itself, or in each lane of a vector type. */
+sm_id sm_emit_splat(sm_builder *b, sm_id scalar, sm_id type);
 /* `operands` are the base and the indices; `pointee` is where they lead. */
 sm_id sm_emit_chain(sm_builder *b, sm_id pointee, sm_operands operands);
+
+/* A local variable, at the start of the function. The initializer may be 0. */
+sm_id sm_new_local_variable(sm_builder *b, const sm_inst *function, sm_id type, sm_id initializer);
 
 /* Always a new one. */
 sm_id sm_new_global(sm_builder *b, SpvOp op, sm_id type, sm_operands operands);
@@ -41,8 +54,10 @@ sm_id sm_new_global_variable(sm_builder *b, SpvStorageClass storage, sm_id type)
 /* A storage buffer that is one array of words, in the form that the module's version has. */
 sm_id sm_new_word_buffer(sm_builder *b);
 
-/* These give the declaration that is there, or else add it. */
+/* These give the declaration that is there, or else add it. Either way they take an id from
+ * the range. */
 sm_id sm_declare_once(sm_builder *b, SpvOp op, sm_id type, sm_operands operands);
+sm_id sm_declare_bool_type(sm_builder *b);
 sm_id sm_declare_int_type(sm_builder *b, uint32_t width, bool is_signed);
 sm_id sm_declare_float_type(sm_builder *b, uint32_t width);
 /* The component itself for one lane. */

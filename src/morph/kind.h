@@ -45,6 +45,7 @@ typedef struct {
         SM_ID_LIST,
         SM_MAP_VALUES,
         SM_PAIRS,
+        SM_ID_RANGE, /* then it is the only field */
     } shape;
     uint16_t offset, count_offset;
     bool on_demand; /* only `check` knows which of them are needed, so it tests those itself */
@@ -66,6 +67,7 @@ typedef struct {
     void (*list_inner_fresh_ids)(sm_arena *arena, const ProtobufCMessage *message, sm_id_list *ids);
     uint16_t next[7]; /* the kinds that this one makes work for */
     bool staple;      /* swarm selection seldom leaves it out */
+    bool suits_wgsl;  /* of our own kinds: all that it makes can be said in WGSL */
 } sm_behaviour;
 
 typedef struct {

@@ -2,12 +2,33 @@
 
 #include "base/map.h"
 
+enum {
+    LONGEST_RANGE = 1 << 14
+};
+
+/* NULL if it is missing or past the limits. */
+static const Sm__IdRange *range_of(const ProtobufCMessage *message, const sm_fresh_field *field)
+{
+    const Sm__IdRange *range =
+        *(Sm__IdRange *const *)(const void *)((const char *)message + field->offset);
+    return range && range->first && range->count && range->count <= LONGEST_RANGE &&
+                   range->first <= SM_MAX_BOUND - range->count
+               ? range
+               : NULL;
+}
+
 static void list_fresh_ids(sm_arena *arena, const ProtobufCMessage *message,
                            const sm_fresh_field *field, sm_id_list *ids)
 {
     const void *member = (const char *)message + field->offset;
     if (field->shape == SM_ONE_ID) {
         sm_list_push(arena, ids, *(const sm_id *)member);
+        return;
+    }
+    if (field->shape == SM_ID_RANGE) {
+        const Sm__IdRange *range = range_of(message, field);
+        for (uint32_t i = 0; range && i < range->count; i++)
+            sm_list_push(arena, ids, range->first + i);
         return;
     }
     size_t count = *(const size_t *)(const void *)((const char *)message + field->count_offset);
@@ -57,6 +78,13 @@ sm_verdict sm_check_entry(sm_state *s, sm_entry entry)
     const sm_kind *kind = sm_kind_numbered(entry.kind);
     if (!kind)
         return (sm_verdict){SM_INAPPLICABLE, "this build cannot apply that kind"};
+    if (kind->does->fresh->shape == SM_ID_RANGE) {
+        const Sm__IdRange *range = range_of(entry.message, kind->does->fresh);
+        if (!range)
+            return (sm_verdict){SM_INAPPLICABLE, "its range of ids is missing, or past the limits"};
+        if (range->first >= s->module.bound)
+            return kind->does->check(s, entry.message);
+    }
     sm_verdict of_ids =
         sm_check_fresh_ids(s, fresh_ids_of(&s->module.scratch, kind, entry.message, false));
     if (of_ids.answer == SM_INAPPLICABLE)

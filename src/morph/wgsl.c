@@ -2,6 +2,7 @@
 
 #include "ir/constants.h"
 #include "morph/descriptors.h"
+#include "morph/kind.h"
 
 #define KIND(name) SM__TRANSFORMATION__KIND_##name
 
@@ -36,7 +37,7 @@ bool sm_wgsl_has_kind(uint32_t kind)
     case KIND(WRAP_EARLY_TERMINATOR_IN_FUNCTION):
         return false;
     default:
-        return true;
+        return kind < SM_FIRST_OWN_KIND || sm_kind_numbered(kind)->does->suits_wgsl;
     }
 }
 

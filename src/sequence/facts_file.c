@@ -80,6 +80,15 @@ static const char *assume_claim(sm_facts *facts, sm_module *m, sm_claim claim, s
     return sm_add_claim(facts, m, claim, id, SM_TRUSTED) ? NULL : misfits[claim];
 }
 
+static const char *assume_range(sm_facts *facts, sm_module *m, const Sm__FactValueRange *fact)
+{
+    const sm_inst *value = sm_def(m, fact->result_id);
+    if (!sm_is_int32_type(m, sm_type_of(m, fact->result_id)) || !sm_function_of(m, value))
+        return "it names no integer of 32 bits in a function";
+    sm_add_range(&facts->ranges, value->id, (sm_interval){fact->least, fact->most});
+    return NULL;
+}
+
 static const char *assume(sm_facts *facts, sm_module *m, const Sm__Fact *fact)
 {
     switch (fact->kind_case) {
@@ -98,6 +107,8 @@ static const char *assume(sm_facts *facts, sm_module *m, const Sm__Fact *fact)
                             fact->pointee_value_is_irrelevant_fact->pointer_id);
     case SM__FACT__KIND_ID_IS_IRRELEVANT:
         return assume_claim(facts, m, SM_IRRELEVANT, fact->id_is_irrelevant->result_id);
+    case SM__FACT__KIND_VALUE_RANGE_FACT:
+        return assume_range(facts, m, fact->value_range_fact);
     default:
         return "it is empty, or of a kind that this release does not know";
     }

@@ -33,7 +33,12 @@ class Names:
 
     def to_names(self, text):
         names = {str(number): name for name, number in self.numbers.items()}
-        return re.sub(r"%(\d+)", lambda match: "%" + names.get(match.group(1), "borrowed"), text)
+
+        def name(match):
+            number = match.group(1)
+            return "%" + names.get(number, number if int(number) >= 1000 else "borrowed")
+
+        return re.sub(r"%(\d+)", name, text)
 
 
 def parse_value(tokens, kind, opcodes):
@@ -83,6 +88,8 @@ def expand_fact(line):
     }
     if word in claims:
         return {claims[word][0]: {claims[word][1]: values[0]}}
+    if word == "range":
+        return {"valueRangeFact": dict(zip(("resultId", "least", "most"), values))}
     if word == "synonym":
         return {"dataSynonymFact": {"data1": {"object": values[0]}, "data2": {"object": values[1]}}}
     element = dict(zip(("descriptorSet", "binding", "index"), values))

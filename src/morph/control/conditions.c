@@ -66,7 +66,7 @@ bool sm_is_safe_to_branch_on(sm_state *s, sm_id condition, const sm_inst *point)
         const sm_inst *inst = sm_def(m, found[done]);
         if (!inst || inst->op == SpvOpUndef)
             return false;
-        if (sm_is_surely_defined(m, inst->id))
+        if (sm_is_surely_defined(m, inst->id) || sm_range_of(&s->facts.ranges, inst->id))
             continue;
         if (!met_phi && is_branched_on(m, inst->id, point)) {
             trusts_branch = true;

@@ -187,6 +187,10 @@ void sm_flatten(sm_state *s, const entry *t, const sm_arms *arms)
     const sm_inst *second = trail.count ? trail.items[0] : arms->join;
     sm_inst *lead_exit = sm_terminator(m, last_on_side(arms, leading));
 
+    for (int side = 0; side < 2; side++)
+        for (uint32_t i = 0; i < arms->blocks[side].count; i++)
+            sm_for_children(inst, m, arms->blocks[side].items[i])
+                sm_forget_range(&s->facts.ranges, inst->id);
     if (sm_arms_differ(arms))
         phis_to_selects(m, t, arms);
     unfold_arm(s, t, &index, arms, !leading);

@@ -1,0 +1,35 @@
+/* Numbers that differ between invocations, and what is computed from them. */
+#ifndef SM_MORPH_DIVERGENCE_VARYING_H
+#define SM_MORPH_DIVERGENCE_VARYING_H
+
+#include "morph/own.h"
+
+enum {
+    /* The most that each of the functions below takes. */
+    SM_IDS_OF_VARYING = 12,
+    SM_IDS_OF_ZERO = 14,
+    SM_IDS_OF_CERTAINTY = 20,
+    SM_IDS_OF_CHOICE = 8,
+};
+
+/* Why it cannot be had, surely defined, before `point`; or NULL. The message may be NULL. */
+const char *sm_why_not_vary(sm_state *s, const Sm__Varying *varying, const sm_inst *point);
+/* Draws one for that place; NULL if there is none. */
+Sm__Varying *sm_draw_varying(sm_proposer *p, const sm_inst *point);
+
+/* As an unsigned word. */
+sm_id sm_emit_varying(sm_builder *b, const Sm__Varying *varying);
+
+/* Each of these takes that word, and goes by the message's `form` and `salt`. */
+
+/* A word that is always 0. */
+sm_id sm_emit_zero(sm_state *s, sm_builder *b, const Sm__Varying *varying, sm_id word);
+/* A Boolean that always has `value`. */
+sm_id sm_emit_certainty(sm_state *s, sm_builder *b, const Sm__Varying *varying, sm_id word,
+                        bool value);
+/* A word below `count`, from 2 to 8, that really differs between invocations. */
+sm_id sm_emit_choice(sm_builder *b, const Sm__Varying *varying, sm_id word, uint32_t count);
+/* Likewise a Boolean. */
+sm_id sm_emit_toss(sm_builder *b, const Sm__Varying *varying, sm_id word);
+
+#endif
