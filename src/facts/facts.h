@@ -35,7 +35,7 @@ typedef struct {
     SM_VECTOR(sm_id_claims) claims;
     sm_words claimed[SM_CLAIM_COUNT]; /* the ids of each, for picking one */
     sm_uniforms uniforms;
-    sm_ranges ranges;
+    sm_known_ranges ranges;
     /* Deductions mix premises, so trusted synonyms are kept as a second set of classes. It is made
      * when the first untrusted one arrives; until then `synonyms` serves as both. */
     sm_synonyms synonyms, trusted_synonyms;

@@ -17,16 +17,16 @@ typedef struct {
     sm_words ids;    /* all that ever had one, for picking */
     sm_words places; /* by id: one more than its place below, or 0 */
     SM_VECTOR(sm_interval) items;
-} sm_ranges;
+} sm_known_ranges;
 
 /* NULL if none is known. */
-static inline const sm_interval *sm_range_of(const sm_ranges *ranges, sm_id id)
+static inline const sm_interval *sm_range_of(const sm_known_ranges *ranges, sm_id id)
 {
     uint32_t place = id < ranges->places.count ? ranges->places.items[id] : 0;
     return place ? &ranges->items.items[place - 1] : NULL;
 }
 
-static inline void sm_add_range(sm_ranges *ranges, sm_id id, sm_interval range)
+static inline void sm_add_range(sm_known_ranges *ranges, sm_id id, sm_interval range)
 {
     sm_vector_cover(&ranges->places, id);
     sm_vector_push(&ranges->ids, id);
@@ -34,7 +34,7 @@ static inline void sm_add_range(sm_ranges *ranges, sm_id id, sm_interval range)
     ranges->places.items[id] = ranges->items.count;
 }
 
-static inline void sm_forget_range(sm_ranges *ranges, sm_id id)
+static inline void sm_forget_range(sm_known_ranges *ranges, sm_id id)
 {
     if (id < ranges->places.count)
         ranges->places.items[id] = 0;
