@@ -369,6 +369,57 @@ class Exactness(InterpreterTest):
         self.assertRegex(self.interpret(1, status=1).stderr, "cannot judge(.|\n)*NonUniformElect")
         self.assertEqual(self.tally(0), (8, 0, 0))
 
+    def subgroups(self, body):
+        extensions = "".join(
+            f"\n#extension GL_KHR_shader_subgroup_{name} : enable"
+            for name in "vote ballot arithmetic shuffle shuffle_relative clustered".split()
+        )
+        self.compute(body, head=COMPUTE.replace("\n", extensions + "\n", 1))
+
+    def test_subgroup_operations_that_involve_no_other_invocation_are_judged(self):
+        for value in (
+            "subgroupShuffleXor(me, n)",
+            "subgroupShuffleUp(me, n)",
+            "subgroupShuffleDown(ivec2(3, me), n).y",
+            "subgroupShuffle(me, n == 0 ? own : own * 2u)",
+            "subgroupShuffle(me, n == 0 ? own : own & 1u)",
+            "subgroupShuffle(me, n == 0 ? own : min(own, 1u))",
+            "subgroupShuffle(me, common_to_all[lane ^ n])",
+            "n == 0 ? subgroupClusteredAdd(me, 1) : subgroupClusteredAdd(me, 2)",
+        ):
+            with self.subTest(value):
+                self.subgroups(
+                    "uint own = gl_SubgroupInvocationID; common_to_all[lane] = int(own); barrier();"
+                    f"if (({value}) == me) w[me] = 1;"
+                )
+                self.assertEqual(self.tally(0), (8, 0, 0))
+                self.assertIn("cannot judge", self.interpret(1, status=1).stderr)
+
+    def test_subgroup_operations_on_which_a_workgroup_agrees_are_judged(self):
+        for holds in (
+            "subgroupBroadcastFirst(x) == x",
+            "subgroupMin(x) == x",
+            "subgroupInclusiveMax(float(x + 1)) == float(x + 1)",
+            "subgroupOr(x) == x",
+            "subgroupAll(x < 2)",
+            "!subgroupAny(x > 1)",
+            "subgroupAllEqual(ivec2(7, x))",
+            "n == 0 ? subgroupAnd(x) == x : subgroupXor(1) == 1",
+            "n == 0 ? subgroupMax(x) == x : subgroupExclusiveMax(1) == 1",
+        ):
+            with self.subTest(holds):
+                self.subgroups(f"int x = me / 4 + n * lane; if ({holds}) w[me] = 1;")
+                self.assertEqual(self.tally(0), (8, 0, 0))
+                self.assertIn("cannot judge", self.interpret(1, status=1).stderr)
+
+    def test_an_invocation_that_may_join_an_agreement_unseen_cannot_be_judged(self):
+        self.subgroups(
+            "bool joins = lane == 0; if (n == 1 && lane == 1) joins = gl_SubgroupSize > 4u;"
+            "if (joins) w[me] = subgroupMax(lane);"
+        )
+        self.assertEqual(self.tally(0), (2, 0, 0))
+        self.assertIn("cannot judge", self.interpret(1, status=1).stderr)
+
     def test_an_atomic_that_a_later_invocation_may_contend_with_is_unknown(self):
         self.compute(
             "if (me == 0) w[0] = atomicAdd(counter, 1);"

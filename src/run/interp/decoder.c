@@ -55,7 +55,8 @@ static void decode_instruction(sm_program *p, const sm_inst *inst)
     if (does_nothing(p->m, inst))
         return;
     if (!sm_decode_access(p, s) && !sm_decode_control(p, s) && !sm_decode_atomic(p, s) &&
-        !sm_decode_image(p, s) && !sm_decode_collective(p, s) && !sm_decode_value(p, s))
+        !sm_decode_image(p, s) && !sm_decode_collective(p, s) && !sm_decode_subgroup(p, s) &&
+        !sm_decode_value(p, s))
         sm_emit_unmodelled(p, inst);
     sm_relax_result(p, inst);
 }

@@ -20,6 +20,7 @@ bool sm_decode_access(sm_program *p, sm_source s);
 bool sm_decode_atomic(sm_program *p, sm_source s);
 bool sm_decode_image(sm_program *p, sm_source s);
 bool sm_decode_collective(sm_program *p, sm_source s);
+bool sm_decode_subgroup(sm_program *p, sm_source s);
 bool sm_decode_control(sm_program *p, sm_source s);
 
 /* A runtime array takes no cells. These saturate past the limit on memory. */
@@ -63,6 +64,8 @@ void sm_emit_uniformity_check(sm_program *p, const sm_inst *chain);
 uint32_t sm_emit_quad_check(sm_program *p, const sm_inst *inst);
 void sm_emit_unmodelled(sm_program *p, const sm_inst *inst);
 sm_handler sm_run_unmodelled;
+/* A subgroup operation that holds only if it sees the operand of every invocation that runs it. */
+sm_handler sm_run_agreement;
 
 /* Each makes its record at the first call. A function is then decoded in its turn. */
 sm_code_block *sm_code_of_block(sm_program *p, const sm_inst *label);

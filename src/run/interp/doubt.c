@@ -103,7 +103,7 @@ static void add_block(survey *s, const sm_code_block *block)
 {
     bool outlives_region = block->function == s->doubt->function;
     for (const sm_op *op = block->start; op < block->start + block->ops.count; op++) {
-        if (op->run == sm_run_unmodelled)
+        if (op->run == sm_run_unmodelled || op->run == sm_run_agreement)
             s->doubt->obstacle = sm_at(s->p->m, op->instruction);
         if (outlives_region)
             add_range(s, (sm_range){op->result, op->count});

@@ -121,6 +121,17 @@ static inline sm_cell sm_undefined(sm_handle origin)
     return (sm_cell){.origin = origin, .certainty = SM_UNDEFINED};
 }
 
+/* SubgroupLocalInvocationId is unknown, but has a tag that only copies keep. */
+static inline sm_cell sm_own_subgroup_id(uint32_t invocation)
+{
+    return (sm_cell){.origin = invocation + 1, .certainty = SM_UNKNOWN};
+}
+
+static inline bool sm_is_own_subgroup_id(const sm_cell *cell, uint32_t invocation)
+{
+    return cell->certainty == SM_UNKNOWN && cell->origin == invocation + 1 && !cell->bits;
+}
+
 static inline void sm_make_unknown(sm_cell *cells, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)

@@ -46,6 +46,8 @@ static sm_cell built_in_input(const sm_machine *machine, const sm_lane *lane, co
                         along_axis(local, size, axis));
     case SpvBuiltInNumWorkgroups:
         return sm_exact(groups[axis]);
+    case SpvBuiltInSubgroupLocalInvocationId:
+        return sm_own_subgroup_id(lane->number);
     case SpvBuiltInVertexIndex:
         return sm_exact(lane->number);
     case SpvBuiltInFragCoord:
