@@ -120,8 +120,8 @@ static bool parse_option(sm_invocation *call, const sm_option *options, bool *se
     seen[option - options] = true;
     if (option->given)
         *option->given = true;
-    if (option->position && !*option->position)
-        *option->position = *at;
+    if (option->order)
+        sm_list_push(&call->arena, option->order, option->tag);
     if (option->flag) {
         *option->flag = true;
         return !value || sm_fail_usage(&call->error, "%s takes no value", option->name);

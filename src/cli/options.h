@@ -5,12 +5,15 @@
 #include <stdint.h>
 
 #include "base/arena.h"
+#include "base/list.h"
 #include "tools/environment.h"
 
 typedef struct {
     const char **items;
     uint32_t count;
 } sm_strings;
+
+typedef SM_LIST(uint32_t) sm_tags;
 
 /* Exactly one of the pointers from `flag` to `choice` is set, and takes the value. */
 typedef struct {
@@ -28,8 +31,9 @@ typedef struct {
     int *choice;       /* the position of the value among those in `argument`, as in "low|high" */
 
     uint64_t least, most;
-    bool *given; /* may be NULL */
-    int *position; /* may be NULL; if it is 0, takes the place among the arguments, from 1 */
+    bool *given;    /* may be NULL */
+    sm_tags *order; /* may be NULL; gains `tag` each time that the option is given */
+    uint32_t tag;
     bool required, may_be_empty;
 } sm_option;
 

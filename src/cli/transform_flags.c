@@ -10,45 +10,45 @@
 void sm_list_transform_options(sm_transform_flags *flags, sm_option *options)
 {
     sm_transform_flags *f = flags;
-    int *at = f->positions;
     const sm_option all[SM_TRANSFORM_OPTION_COUNT] = {
         {"--shuffle", NULL, "SEED", "permute the declarations and functions",
-         .number = &f->shuffle_seed, .most = UINT64_MAX, .position = at + SM_SHUFFLE},
+         .number = &f->shuffle_seed, .most = UINT64_MAX, .order = &f->order, .tag = SM_SHUFFLE},
         {"--robustness", NULL, NULL, "clamp every index and texel coordinate",
-         .flag = &f->robustness, .position = at + SM_ROBUSTNESS},
+         .flag = &f->robustness, .order = &f->order, .tag = SM_ROBUSTNESS},
         {"--exempt", NULL, "uniform|storage", "  but not into such buffers; may be repeated",
          .texts = &f->exempt},
         {"--first-index-offset", NULL, "SET:BINDING",
          "add a uniform's first vertex and instance to the index built-ins",
-         .text = &f->first_index_offset, .position = at + SM_FIRST_INDEX_OFFSET},
+         .text = &f->first_index_offset, .order = &f->order, .tag = SM_FIRST_INDEX_OFFSET},
         {"--remap", NULL, "SET:BINDING=SET:BINDING", "move a descriptor; may be repeated",
-         .texts = &f->moves, .position = at + SM_REMAP},
+         .texts = &f->moves, .order = &f->order, .tag = SM_REMAP},
         {"--access", NULL, "SET:BINDING=undefined|read|write|read-write",
          "set the access of a storage buffer, by its old binding; may be repeated",
-         .texts = &f->modes, .position = at + SM_REMAP},
+         .texts = &f->modes, .order = &f->order, .tag = SM_REMAP},
         {"--no-collisions", NULL, NULL, "  fail if two resources of an entry point come to collide",
          .flag = &f->no_collisions},
-        {"--rename", NULL, NULL, "replace every name", .flag = &f->rename,
-         .position = at + SM_RENAME},
+        {"--rename", NULL, NULL, "replace every name", .flag = &f->rename, .order = &f->order,
+         .tag = SM_RENAME},
         {"--rename-reserved", NULL, "glsl|hlsl|msl", "replace the names that the language reserves",
-         .text = &f->reserved, .position = at + SM_RENAME},
+         .text = &f->reserved, .order = &f->order, .tag = SM_RENAME},
         {"--single-entry-point", NULL, "NAME", "keep only this entry point, and what it needs",
-         .text = &f->entry_point, .position = at + SM_SINGLE_ENTRY_POINT, .may_be_empty = true},
+         .text = &f->entry_point, .order = &f->order, .tag = SM_SINGLE_ENTRY_POINT,
+         .may_be_empty = true},
         {"--stage", NULL, "STAGE", "  vertex, fragment, compute and so on, if the name repeats",
          .text = &f->stage},
         {"--vertex-pulling", NULL, "NAME",
          "read this entry point's attributes from storage buffers", .text = &f->pulled_entry_point,
-         .position = at + SM_VERTEX_PULLING, .may_be_empty = true},
+         .order = &f->order, .tag = SM_VERTEX_PULLING, .may_be_empty = true},
         {"--vertex-buffer", NULL, "STRIDE:vertex|instance[,LOCATION=FORMAT@OFFSET]...",
          "  the next buffer, as in 20:vertex,0=float32x3@0,1=unorm8x4@12", .texts = &f->buffers},
         {"--pulling-set", NULL, "N", "  the descriptor set of the buffers (4)",
          .number = &f->pulling_set, .most = UINT32_MAX, .given = &f->has_pulling_set},
         {"--config", NULL, "FILE", "run the transforms that a JSON file lists", .text = &f->config,
-         .position = at + SM_CONFIGURED_STEPS},
+         .order = &f->order, .tag = SM_CONFIGURED_STEPS},
         {"--random", NULL, "SEED", "draw transforms that fit the module", .number = &f->seed,
-         .most = UINT64_MAX, .given = &f->has_seed, .position = at + SM_DRAWN_STEPS},
+         .most = UINT64_MAX, .given = &f->has_seed, .order = &f->order, .tag = SM_DRAWN_STEPS},
         {"--random-bytes", NULL, "FILE", "the same, with a seed from a fuzzer's bytes",
-         .text = &f->seed_file, .position = at + SM_DRAWN_STEPS},
+         .text = &f->seed_file, .order = &f->order, .tag = SM_DRAWN_STEPS},
         {"--set", NULL, "random|all|platform-independent", "  which transforms are drawn (random)",
          .choice = &f->set, .given = &f->has_set},
         {"--draw", NULL, "TRANSFORM", "  or draw only this one's configuration; may be repeated",
@@ -222,19 +222,18 @@ static bool add_drawn(sm_invocation *call, const sm_transform_flags *f, sm_pipel
 
 static bool check_company(sm_invocation *call, const sm_transform_flags *f)
 {
-    const int *at = f->positions;
     const struct {
         bool is_broken;
         const char *rule;
     } rules[] = {
         {f->exempt.count && !f->robustness, "--exempt needs --robustness"},
-        {f->no_collisions && !at[SM_REMAP], "--no-collisions needs --remap"},
+        {f->no_collisions && !f->moves.count && !f->modes.count, "--no-collisions needs --remap"},
         {f->rename && f->reserved, "--rename excludes --rename-reserved"},
         {f->stage && !f->entry_point, "--stage needs --single-entry-point"},
         {(f->buffers.count || f->has_pulling_set) && !f->pulled_entry_point,
          "--vertex-buffer and --pulling-set need --vertex-pulling"},
         {f->has_seed && f->seed_file, "--random excludes --random-bytes"},
-        {(f->has_set || f->drawn.count) && !at[SM_DRAWN_STEPS],
+        {(f->has_set || f->drawn.count) && !f->has_seed && !f->seed_file,
          "--set and --draw need --random or --random-bytes"},
         {f->has_set && f->drawn.count, "--set excludes --draw"},
     };
@@ -247,15 +246,16 @@ static bool check_company(sm_invocation *call, const sm_transform_flags *f)
 bool sm_pipeline_of_flags(sm_invocation *call, const sm_transform_flags *flags,
                           sm_pipeline *pipeline)
 {
-    bool ok = check_company(call, flags), has_any = false;
-    for (int position = 1; position <= call->argc; position++)
-        for (uint32_t i = 0; ok && i < SM_STEP_SOURCES; i++) {
-            if (flags->positions[i] != position)
-                continue;
-            has_any = true;
-            ok = i == SM_CONFIGURED_STEPS ? add_configured(call, flags->config, pipeline)
-                 : i == SM_DRAWN_STEPS    ? add_drawn(call, flags, pipeline)
-                                          : add_flagged(call, flags, i, pipeline);
-        }
-    return ok && (has_any || sm_fail_usage(&call->error, "no transform is given"));
+    bool ok = check_company(call, flags), has_remap = false;
+    for (uint32_t i = 0; ok && i < flags->order.count; i++) {
+        uint32_t source = flags->order.items[i];
+        /* All the moves and modes make one step, so that swaps work. */
+        if (source == SM_REMAP && has_remap)
+            continue;
+        has_remap |= source == SM_REMAP;
+        ok = source == SM_CONFIGURED_STEPS ? add_configured(call, flags->config, pipeline)
+             : source == SM_DRAWN_STEPS    ? add_drawn(call, flags, pipeline)
+                                           : add_flagged(call, flags, source, pipeline);
+    }
+    return ok && (flags->order.count || sm_fail_usage(&call->error, "no transform is given"));
 }

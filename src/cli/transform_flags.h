@@ -10,11 +10,10 @@ enum {
     /* After the transforms themselves. */
     SM_CONFIGURED_STEPS = SM_TRANSFORM_COUNT,
     SM_DRAWN_STEPS,
-    SM_STEP_SOURCES,
 };
 
 typedef struct {
-    int positions[SM_STEP_SOURCES]; /* of each one's first flag on the command line, or 0 */
+    sm_tags order; /* of the flags that give steps */
     uint64_t shuffle_seed, pulling_set, seed;
     bool robustness, no_collisions, rename, has_pulling_set, has_seed, has_set;
     const char *first_index_offset, *reserved, *entry_point, *stage, *pulled_entry_point;

@@ -150,7 +150,10 @@ static bool load_run(sm_stored_case *s, const char *folder, sm_error *error)
 {
     sm_case *c = &s->c;
     const char *of_reduced = path_in(s, folder, "inputs.json");
-    const char *path = sm_is_piped(c) ? path_in(s, folder, SM_ORIGINAL_INPUTS_NAME) : of_reduced;
+    const char *path = path_in(s, folder, SM_ORIGINAL_INPUTS_NAME);
+    /* A pipeline is saved without steps if none had anything to work on. */
+    if (!sm_is_piped(c) && !sm_file_exists(path))
+        path = of_reduced;
     if (!c->order.expected && !sm_file_exists(path))
         return true;
     sm_inputs inputs = {0};

@@ -8,18 +8,32 @@
 #include "ir/operands.h"
 #include "ir/types.h"
 
+enum {
+    /* By number, since older headers lack them. */
+    COOPERATIVE_MATRIX_LOAD = 4457,
+    COOPERATIVE_MATRIX_STORE = 4458,
+};
+
+static bool reads_and_writes(uint32_t op)
+{
+    return (op >= SpvOpAtomicExchange && op <= SpvOpAtomicXor) || op == SpvOpAtomicFAddEXT ||
+           op == SpvOpAtomicFMinEXT || op == SpvOpAtomicFMaxEXT;
+}
+
 static uint32_t access_of(const sm_module *m, sm_use use)
 {
     switch (use.user->op) {
     case SpvOpLoad:
     case SpvOpAtomicLoad:
     case SpvOpCooperativeMatrixLoadNV:
+    case COOPERATIVE_MATRIX_LOAD:
         return SM_READ_ACCESS;
     case SpvOpAtomicStore:
     case SpvOpCooperativeMatrixStoreNV:
+    case COOPERATIVE_MATRIX_STORE:
         return SM_WRITE_ACCESS;
     case SpvOpStore: /* a pointer that is stored may come to anything */
-        return use.index ? SM_READ_ACCESS | SM_WRITE_ACCESS : SM_WRITE_ACCESS;
+        return use.index ? SM_UNKNOWN_ACCESS : SM_WRITE_ACCESS;
     case SpvOpCopyMemory:
         return use.index ? SM_READ_ACCESS : SM_WRITE_ACCESS;
     case SpvOpArrayLength:
@@ -31,7 +45,9 @@ static uint32_t access_of(const sm_module *m, sm_use use)
     case SpvOpExtInst: /* Modf and Frexp write; the other sets only describe */
         return sm_ext_set_of(m, sm_arg(m, use.user, 0)) == SM_SET_GLSL ? SM_WRITE_ACCESS : 0;
     default:
-        return sm_is_pointer(m, use.user->id) ? 0 : SM_READ_ACCESS | SM_WRITE_ACCESS;
+        if (reads_and_writes(use.user->op))
+            return SM_READ_ACCESS | SM_WRITE_ACCESS;
+        return sm_is_pointer(m, use.user->id) ? 0 : SM_UNKNOWN_ACCESS;
     }
 }
 
@@ -57,13 +73,25 @@ static sm_id block_of(const sm_module *m, sm_id pointer)
     return block_within(m, sm_pointee_type(m, sm_type_of(m, pointer)));
 }
 
-static bool shares_block(const sm_module *m, sm_id variable)
+/* Adds the variables that hold the type, until the list has `most`. */
+static void list_holders(sm_module *m, sm_id type, uint32_t most, sm_inst_list *holders)
 {
-    sm_id block = block_of(m, variable);
-    sm_for_children(inst, m, sm_at(m, SM_GLOBALS))
-        if (inst->op == SpvOpVariable && inst->id != variable && block_of(m, inst->id) == block)
-            return true;
-    return false;
+    sm_for_uses(use, m, type) {
+        uint32_t op = use.user->op;
+        if (holders->count == most)
+            return;
+        if (op == SpvOpVariable)
+            sm_list_push(&m->scratch, holders, use.user);
+        else if (op == SpvOpTypePointer || op == SpvOpTypeArray || op == SpvOpTypeRuntimeArray)
+            list_holders(m, use.user->id, most, holders);
+    }
+}
+
+static bool is_shared(sm_module *m, sm_id block)
+{
+    sm_inst_list holders = {0};
+    list_holders(m, block, 2, &holders);
+    return holders.count > 1;
 }
 
 /* Of a pointer, an array or a block, down to the block, with names and decorations. */
@@ -108,8 +136,8 @@ static bool give_own_block(sm_transforming *t, sm_id variable)
             continue;
         if (is_used_whole(m, pointer))
             return sm_fail_input(t->error,
-                                 "%%%u is used whole, and shares a block type whose members say "
-                                 "otherwise",
+                                 "%%%u is used whole, and shares a block type of which only some "
+                                 "members say otherwise",
                                  variable);
         if (!sm_need_ids(t, SM_MAX_DECLARATION_DEPTH))
             return false;
@@ -118,19 +146,38 @@ static bool give_own_block(sm_transforming *t, sm_id variable)
     return true;
 }
 
-static bool members_have(const sm_module *m, sm_id block, SpvDecoration kind)
+static uint32_t count_members_with(sm_module *m, sm_id block, SpvDecoration kind)
 {
+    sm_map members = {.arena = &m->scratch};
     sm_for_decorations(decoration, m, block)
-        if (decoration.kind == kind)
-            return true;
-    return false;
+        if (decoration.kind == kind && decoration.member != SM_NO_MEMBER)
+            sm_map_add(&members, decoration.member + 1);
+    return members.count;
+}
+
+/* So that the block of `variable` may lose the decoration, and the other buffers keep it. */
+static bool part_from_others(sm_transforming *t, sm_id variable, SpvDecoration kind)
+{
+    sm_module *m = t->m;
+    sm_id block = block_of(m, variable);
+    if (count_members_with(m, block, kind) < sm_def(m, block)->arg_count)
+        return give_own_block(t, variable);
+    sm_inst_list holders = {0};
+    list_holders(m, block, UINT32_MAX, &holders);
+    for (uint32_t i = 0; i < holders.count; i++) {
+        sm_id other = holders.items[i]->id;
+        if (other != variable && sm_is_writable_buffer(m, other) &&
+            !sm_has_decoration(m, other, kind))
+            sm_decorate(m, other, kind);
+    }
+    return true;
 }
 
 static bool set_decoration(sm_transforming *t, sm_id variable, SpvDecoration kind, bool wanted)
 {
     sm_module *m = t->m;
     bool has = sm_has_decoration(m, variable, kind);
-    bool members_object = !wanted && members_have(m, block_of(m, variable), kind);
+    bool members_object = !wanted && count_members_with(m, block_of(m, variable), kind);
     t->changes += has != wanted || members_object;
     if (wanted && !has)
         sm_decorate(m, variable, kind);
@@ -138,7 +185,7 @@ static bool set_decoration(sm_transforming *t, sm_id variable, SpvDecoration kin
         sm_remove_decoration(m, variable, kind);
     if (!members_object)
         return true;
-    if (shares_block(m, variable) && !give_own_block(t, variable))
+    if (is_shared(m, block_of(m, variable)) && !part_from_others(t, variable, kind))
         return false;
     sm_remove_decoration(m, block_of(m, variable), kind);
     return true;
@@ -146,10 +193,16 @@ static bool set_decoration(sm_transforming *t, sm_id variable, SpvDecoration kin
 
 bool sm_set_access(sm_transforming *t, sm_id variable, uint32_t access)
 {
-    uint32_t excess = access ? sm_access_in_use(t->m, variable) & ~access : 0;
+    bool restricts = access == SM_READ_ACCESS || access == SM_WRITE_ACCESS;
+    uint32_t excess = restricts ? sm_access_in_use(t->m, variable) & ~access : 0;
+    if (excess == SM_UNKNOWN_ACCESS)
+        return sm_fail_input(t->error,
+                             "the access mode cannot be checked: a pointer into %%%u is "
+                             "returned, stored or used in an unknown way",
+                             variable);
     if (excess)
         return sm_fail_input(t->error, "the code contradicts the access mode: it %s %%%u",
-                             excess == SM_READ_ACCESS ? "reads" : "writes", variable);
+                             excess & SM_READ_ACCESS ? "reads" : "writes", variable);
     return set_decoration(t, variable, SpvDecorationNonWritable, access == SM_READ_ACCESS) &&
            set_decoration(t, variable, SpvDecorationNonReadable, access == SM_WRITE_ACCESS);
 }

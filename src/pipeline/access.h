@@ -8,6 +8,7 @@
 enum {
     SM_READ_ACCESS = 1,
     SM_WRITE_ACCESS = 2,
+    SM_UNKNOWN_ACCESS = 4, /* of a pointer that cannot be followed */
 };
 
 /* How the code uses the variable. */

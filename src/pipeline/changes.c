@@ -7,10 +7,10 @@ json_t *sm_point_to_json(sm_binding_point point)
     return json_pack("[II]", (json_int_t)point.set, (json_int_t)point.binding);
 }
 
+/* Of a variable, typed or not. */
 static bool find_binding(const sm_module *m, sm_id variable, sm_binding_point *point)
 {
-    return sm_def_as(m, variable, SpvOpVariable) &&
-           sm_find_decoration(m, variable, SpvDecorationDescriptorSet, &point->set) &&
+    return sm_find_decoration(m, variable, SpvDecorationDescriptorSet, &point->set) &&
            sm_find_decoration(m, variable, SpvDecorationBinding, &point->binding);
 }
 

@@ -118,10 +118,11 @@ static bool follow(sm_passage *p, const sm_inputs *inputs)
     settings.bound.count = 0;
     sm_inputs_copy(&p->before, inputs);
     sm_inputs_copy(&p->after, &settings);
-    for (const sm_host_binding *b = host->bindings.items;
-         b < host->bindings.items + host->bindings.count; b++)
-        if ((b > host->bindings.items && collide(b - 1, b)) || !follow_binding(p, b))
+    for (uint32_t i = 0; i < host->bindings.count; i++) {
+        const sm_host_binding *binding = &host->bindings.items[i];
+        if ((i && collide(binding - 1, binding)) || !follow_binding(p, binding))
             return false;
+    }
     copy_bound(inputs, push_constants, &p->after, push_constants);
     sm_vector_copy(&p->after.stage_inputs, &p->before.stage_inputs);
     return true;

@@ -42,15 +42,24 @@ static void rebind(sm_module *m, sm_id variable, sm_binding_point to)
     }
 }
 
+static bool matches_any(const configuration *c, const sm_bound_variables *variables)
+{
+    for (uint32_t i = 0; i < variables->count; i++)
+        if (find_rule(&c->moves, variables->items[i].at) ||
+            find_rule(&c->modes, variables->items[i].at))
+            return true;
+    return false;
+}
+
 static bool follow_rules(sm_transforming *t, const configuration *c, sm_bound_variable variable)
 {
     const rule *move = find_rule(&c->moves, variable.at), *mode = find_rule(&c->modes, variable.at);
-    if (move || mode)
-        sm_expand_decoration_groups(t->m);
     if (move && sm_order_points(move->to, variable.at)) {
         rebind(t->m, variable.id, move->to);
         t->changes++;
     }
+    if (mode && sm_has_untyped_pointers(t->m))
+        return sm_fail_input(t->error, "an access mode cannot be checked with untyped pointers");
     if (mode && !sm_is_writable_buffer(t->m, variable.id))
         return sm_fail_input(t->error, "only a storage buffer has an access mode, and %%%u is none",
                              variable.id);
@@ -68,28 +77,44 @@ static uint64_t entry_points_using(sm_module *m, sm_id variable)
     return entry_points;
 }
 
+/* Those that use two of the variables, from different origins. The search is by function, since
+ * the last bit stands for many entry points. */
+static uint64_t colliding_entry_points(sm_module *m, const sm_map *origins,
+                                       const sm_bound_variable *variables, uint32_t count)
+{
+    sm_map reached_from = {.arena = &m->scratch};
+    sm_inst_list pending = {0};
+    uint64_t colliding = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t origin = sm_map_get(origins, variables[i].id);
+        sm_list_push(&m->scratch, &pending, sm_def(m, variables[i].id));
+        while (pending.count) {
+            sm_id used = pending.items[--pending.count]->id;
+            sm_for_uses(use, m, used) {
+                sm_inst *function = sm_function_of(m, use.user);
+                uint32_t earlier = function ? sm_map_get(&reached_from, function->id) : origin;
+                if (!earlier) {
+                    sm_map_put(&reached_from, function->id, origin);
+                    sm_list_push(&m->scratch, &pending, function);
+                } else if (earlier != origin) {
+                    colliding |= sm_callers_of(m, function)->entry_points;
+                }
+            }
+        }
+    }
+    return colliding;
+}
+
 /* Among variables that are at one binding now. `origins` numbers the bindings that they had. */
 static bool settle_collisions(sm_transforming *t, const configuration *c, const sm_map *origins,
                               const sm_bound_variable *variables, uint32_t count)
 {
-    enum {
-        BITS = 64
-    };
-    uint32_t origin_in[BITS] = {0};
-    uint64_t colliding = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t origin = sm_map_get(origins, variables[i].id);
-        uint64_t users = entry_points_using(t->m, variables[i].id);
-        for (uint32_t bit = 0; bit < BITS; bit++) {
-            if (!(users >> bit & 1))
-                continue;
-            colliding |= (uint64_t)(origin_in[bit] && origin_in[bit] != origin) << bit;
-            origin_in[bit] = origin;
-        }
-    }
-    if (colliding && !c->allows_collisions)
-        return sm_fail_input(t->error, "two resources of an entry point collide at binding %u:%u",
-                             variables->at.set, variables->at.binding);
+    uint64_t colliding = colliding_entry_points(t->m, origins, variables, count);
+    if (colliding && (!c->allows_collisions || sm_has_untyped_pointers(t->m)))
+        return sm_fail_input(
+            t->error, "two resources of an entry point collide at binding %u:%u%s",
+            variables->at.set, variables->at.binding,
+            c->allows_collisions ? ", and aliasing is not marked with untyped pointers" : "");
     for (uint32_t i = 0; colliding && i < count; i++)
         if ((entry_points_using(t->m, variables[i].id) & colliding) &&
             sm_is_writable_buffer(t->m, variables[i].id) && !sm_mark_aliased(t, variables[i].id))
@@ -109,19 +134,21 @@ static uint32_t end_of_binding(const sm_bound_variables *variables, uint32_t sta
 
 static bool apply(sm_transforming *t, const void *config)
 {
+    const configuration *c = config;
     sm_bound_variables before = sm_list_bound_variables(t->m);
+    if (matches_any(c, &before))
+        sm_expand_decoration_groups(t->m);
     sm_map origins = {.arena = &t->m->scratch};
     for (uint32_t i = 0; i < before.count; i++) {
         sm_bound_variable variable = before.items[i];
         sm_map_put(&origins, variable.id, sm_first_bound_at(&before, variable.at)->id);
-        if (!follow_rules(t, config, variable))
+        if (!follow_rules(t, c, variable))
             return sm_fail_within(t->error, "binding %u:%u", variable.at.set, variable.at.binding);
     }
     sm_bound_variables after = sm_list_bound_variables(t->m);
     for (uint32_t start = 0, end; start < after.count; start = end) {
         end = end_of_binding(&after, start);
-        if (end - start > 1 &&
-            !settle_collisions(t, config, &origins, after.items + start, end - start))
+        if (end - start > 1 && !settle_collisions(t, c, &origins, after.items + start, end - start))
             return false;
     }
     return true;
@@ -179,7 +206,7 @@ static uint32_t draw_mode(sm_drawing *d, const sm_bound_variable *variables, uin
     const uint32_t none = SM_COUNT_OF(sm_access_names) - 1;
     uint32_t mode = sm_random_below(&d->random, 2 * none);
     for (uint32_t i = 0; i < count && mode < none && !d->is_wild; i++)
-        if (!sm_is_writable_buffer(d->m, variables[i].id))
+        if (!sm_is_writable_buffer(d->m, variables[i].id) || sm_has_untyped_pointers(d->m))
             mode = none;
         else if (mode)
             mode |= sm_access_in_use(d->m, variables[i].id);

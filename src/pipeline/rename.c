@@ -1,6 +1,7 @@
 /* Replaces the names of ids, members and entry points. */
 #include <string.h>
 
+#include "base/text.h"
 #include "ir/operands.h"
 #include "pipeline/reserved.h"
 #include "pipeline/transform.h"
@@ -82,9 +83,23 @@ static bool choose_names(sm_transforming *t, const configuration *c, sm_inst_lis
     return true;
 }
 
+/* Its Kernel instructions repeat the names of the entry points. */
+static bool has_kernel_reflection(const sm_module *m)
+{
+    sm_for_children(import, m, sm_at(m, SM_IMPORTS))
+        if (sm_starts_with(sm_string_arg(m, import, 0), "NonSemantic.ClspvReflection."))
+            return true;
+    return false;
+}
+
 static bool rename_one(sm_transforming *t, sm_inst *inst, const char *name)
 {
     sm_module *m = t->m;
+    if (inst->op == SpvOpEntryPoint && has_kernel_reflection(m))
+        return sm_fail_input(t->error,
+                             "the entry point '%.40s' must keep its name, which "
+                             "NonSemantic.ClspvReflection repeats",
+                             name_of(m, inst));
     uint32_t start = name_word(inst), end = sm_word_of_operand(m, inst, start + 1);
     sm_operands operands =
         sm_operands_with_string(m, (sm_operands){sm_args(m, inst), start}, name,
@@ -138,8 +153,12 @@ static bool parse(json_t *json, void *config, sm_arena *arena, sm_error *error)
     *c = (configuration){EVERY_NAME, json_object_get(json, "names")};
     if (c->names && (reserved || !json_is_object(c->names)))
         return sm_fail_input(error, "\"names\" must be an object, and excludes \"reserved\"");
-    json_object_foreach(c->names, key, value) if (!json_string_length(value)) return sm_fail_input(
-        error, "the new name of '%s' must be a string, and not empty", key);
+    json_object_foreach(c->names, key, value)
+    {
+        if (!json_string_length(value))
+            return sm_fail_input(error, "the new name of '%s' must be a string, and not empty",
+                                 key);
+    }
     return sm_choice_from_json(reserved, "reserved", languages, &c->language, error);
 }
 
@@ -148,7 +167,7 @@ static bool draw(sm_drawing *d, json_t *json)
     uint32_t language = sm_random_below(&d->random, 4 * SM_LANGUAGE_COUNT);
     if (language < SM_LANGUAGE_COUNT)
         json_object_set_new(json, "reserved", json_string(languages[language]));
-    return true;
+    return d->is_wild || !has_kernel_reflection(d->m);
 }
 
 const sm_transform sm_rename_transform = {

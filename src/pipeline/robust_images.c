@@ -158,6 +158,7 @@ static void clamp_access(access *a)
     if (is_pointer) {
         a->image = sm_emit_load(&a->b, a->image);
         sm_copy_non_uniform(m, sm_arg(m, a->inst, 0), a->image);
+        sm_share_non_uniform(m, a->inst->id, a->image);
     }
     sm_require_capability(m, SpvCapabilityImageQuery);
     sm_id size = emit_size(a);

@@ -3,6 +3,7 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include "analysis/pointers.h"
 #include "ir/constants.h"
 #include "ir/decorations.h"
 #include "ir/features.h"
@@ -16,7 +17,11 @@ enum {
     EXEMPTION_COUNT,
 
     MOST_IDS_PER_INDEX = 16,
-    UNTYPED_POINTERS_CAPABILITY = 4473, /* by number, since older headers lack it */
+
+    /* By number, since older headers lack them. */
+    TYPE_COOPERATIVE_MATRIX = 4456,
+    COOPERATIVE_MATRIX_LENGTH = 4460,
+    TYPE_COOPERATIVE_VECTOR = 5288,
 };
 
 static const char *const exemptions[] = {"uniform", "storage", NULL};
@@ -27,8 +32,19 @@ typedef struct {
 
 void sm_copy_non_uniform(sm_module *m, sm_id from, sm_id to)
 {
-    if (sm_has_decoration(m, from, SpvDecorationNonUniform))
+    if (sm_has_decoration(m, from, SpvDecorationNonUniform) &&
+        !sm_has_decoration(m, to, SpvDecorationNonUniform))
         sm_decorate(m, to, SpvDecorationNonUniform);
+}
+
+void sm_share_non_uniform(sm_module *m, sm_id pointer, sm_id queried)
+{
+    if (!sm_has_capability(m, SpvCapabilityShaderNonUniform) ||
+        sm_op_of(m, queried) == SpvOpVariable)
+        return;
+    sm_inst_list pointers = sm_derived_pointers(m, pointer);
+    for (uint32_t i = 0; i < pointers.count; i++)
+        sm_copy_non_uniform(m, pointers.items[i]->id, queried);
 }
 
 static uint64_t signed_maximum(uint32_t width)
@@ -99,6 +115,7 @@ static sm_id step_into(const sm_module *m, sm_id type, sm_id index)
 static sm_id emit_length(sm_builder *b, const sm_inst *chain, uint32_t count)
 {
     sm_module *m = b->m;
+    sm_id access = chain->id;
     while (count == 1) {
         chain = sm_def(m, sm_arg(m, chain, 0));
         if (!sm_is_access_chain(chain->op) && chain->op != SpvOpCopyObject)
@@ -113,13 +130,33 @@ static sm_id emit_length(sm_builder *b, const sm_inst *chain, uint32_t count)
             type = step_into(m, type, prefix[i]);
         block = sm_emit_chain(b, type, (sm_operands){prefix, count - 1});
         sm_copy_non_uniform(m, prefix[1], block);
-        if (!sm_is_decorated(m, block))
-            sm_copy_non_uniform(m, chain->id, block);
+        sm_copy_non_uniform(m, chain->id, block);
     }
+    sm_share_non_uniform(m, access, block);
     uint64_t member;
     constant_value(m, sm_arg(m, chain, count - 1), &member);
     return sm_emit(b, SpvOpArrayLength, sm_declare_int_type(b, 32, false),
                    SM_OPERANDS(block, (uint32_t)member));
+}
+
+/* Of a composite whose length is no literal, or 0. */
+static sm_id emit_count(sm_builder *b, const sm_inst *inst, uint32_t operand, const sm_inst *type)
+{
+    switch (type->op) {
+    case SpvOpTypeArray:
+    case TYPE_COOPERATIVE_VECTOR:
+        return sm_arg(b->m, type, 1);
+    case SpvOpTypeRuntimeArray:
+        return emit_length(b, inst, operand);
+    case SpvOpTypeCooperativeMatrixNV:
+    case TYPE_COOPERATIVE_MATRIX:
+        return sm_emit(b,
+                       type->op == TYPE_COOPERATIVE_MATRIX ? (SpvOp)COOPERATIVE_MATRIX_LENGTH
+                                                           : SpvOpCooperativeMatrixLengthNV,
+                       sm_declare_int_type(b, 32, false), SM_OPERANDS(type->id));
+    default:
+        return 0;
+    }
 }
 
 /* 0 if the length of `type` cannot be told. */
@@ -133,13 +170,10 @@ static sm_id clamped_index(sm_module *m, const sm_inst *inst, uint32_t operand, 
         return clamp_to_constant(&b, index, length);
     if (composite->op == SpvOpTypeArray && constant_value(m, length, &count))
         return clamp_to_constant(&b, index, count);
-    if (composite->op != SpvOpTypeArray && composite->op != SpvOpTypeRuntimeArray)
-        return 0;
     if (constant_value(m, index, &value) &&
         sm_sign_extended(value, sm_bit_width(m, sm_type_of(m, index))) <= 0)
         return clamp_to_constant(&b, index, 1);
-    if (composite->op == SpvOpTypeRuntimeArray)
-        length = emit_length(&b, inst, operand);
+    length = emit_count(&b, inst, operand, composite);
     return length ? clamp_to_value(&b, index, length) : 0;
 }
 
@@ -201,7 +235,7 @@ static const char *what_is_unbounded(const sm_module *m)
         return "physical addressing";
     if (sm_has_capability(m, SpvCapabilityVariablePointersStorageBuffer))
         return "variable pointers";
-    if (sm_has_capability(m, (SpvCapability)UNTYPED_POINTERS_CAPABILITY))
+    if (sm_has_untyped_pointers(m))
         return "untyped pointers";
     sm_for_children(inst, m, sm_at(m, SM_GLOBALS))
         if (inst->op == SpvOpVariable &&

@@ -1,8 +1,10 @@
 /* Keeps one entry point, and what that needs. */
 #include "analysis/calls.h"
 #include "ir/decorations.h"
+#include "ir/features.h"
 #include "ir/operands.h"
 #include "ir/types.h"
+#include "ir/walk.h"
 #include "pipeline/transform.h"
 
 /* The two lists are in step. */
@@ -97,12 +99,21 @@ static void need_all_within(marker *k, const sm_inst *inst)
         need_all_within(k, child);
 }
 
+/* OpTraceNV and its like name a payload by its Location. */
+static bool may_be_used_by_location(const sm_module *m, sm_id variable)
+{
+    return sm_has_decoration(m, variable, SpvDecorationLocation) &&
+           (sm_has_capability(m, SpvCapabilityRayTracingNV) ||
+            sm_has_capability(m, SpvCapabilityRayTracingMotionBlurNV));
+}
+
 static bool stays_unused(const sm_module *m, const sm_inst *inst, const sm_inst *entry_point)
 {
     if (inst->op == SpvOpVariable) {
         uint32_t storage = sm_storage_class(m, inst->type);
-        return (storage == SpvStorageClassInput || storage == SpvStorageClassOutput) &&
-               sm_lists_variable(m, entry_point, inst);
+        return storage == SpvStorageClassInput || storage == SpvStorageClassOutput
+                   ? sm_lists_variable(m, entry_point, inst)
+                   : may_be_used_by_location(m, inst->id);
     }
     return sm_declares_type(inst) || only_describes(inst) ||
            sm_has_decoration(m, inst->id, SpvDecorationSpecId) ||
@@ -135,18 +146,29 @@ static void remove_notes_within(sm_module *m, const sm_inst *inst)
         remove_notes_within(m, child);
 }
 
+static void remove_with_notes(sm_transforming *t, sm_inst *inst)
+{
+    remove_notes_within(t->m, inst);
+    sm_remove(t->m, inst);
+    t->changes++;
+}
+
 static bool is_gone(const sm_module *m, sm_id id)
 {
     return !sm_def(m, id);
 }
 
-/* Instruction 0 of each debug set is DebugInfoNone; of any other it means nothing to us. */
+/* Instruction 0 of each debug set is DebugInfoNone. In another set the description must go. */
 static bool mend_description(sm_transforming *t, sm_inst *inst)
 {
     sm_module *m = t->m;
     for (uint32_t i = 0; i < inst->arg_count; i++) {
         if (!sm_arg_is_id(m, inst, i) || !is_gone(m, sm_arg(m, inst, i)))
             continue;
+        if (!sm_is_debug_set(sm_ext_set_of(m, sm_arg(m, inst, 0)))) {
+            remove_with_notes(t, inst);
+            break;
+        }
         if (!sm_need_ids(t, 1))
             return false;
         sm_builder b = sm_build_before(m, inst);
@@ -174,16 +196,14 @@ static bool apply(sm_transforming *t, const void *config)
     mark(&k, entry_point);
     for (sm_section section = SM_GLOBALS; section <= SM_FUNCTIONS; section++)
         sm_for_children_safe(inst, m, sm_at(m, section))
-            if (inst->id && !k.is_needed[inst->self]) {
-                remove_notes_within(m, inst);
-                sm_remove(m, inst);
-                t->changes++;
-            }
+            if (inst->id && !k.is_needed[inst->self])
+                remove_with_notes(t, inst);
     sm_filter_interface(m, entry_point, is_gone);
-    for (sm_section section = SM_GLOBALS; section <= SM_FUNCTIONS; section++)
-        sm_for_children(inst, m, sm_at(m, section))
-            if (only_describes(inst) && !mend_description(t, inst))
-                return false;
+    for (sm_inst *inst = sm_following(m, sm_at(m, SM_GLOBALS)), *next; inst; inst = next) {
+        next = sm_following(m, inst);
+        if (inst->op == SpvOpExtInst && !mend_description(t, inst))
+            return false;
+    }
     return true;
 }
 

@@ -5,11 +5,13 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "ir/features.h"
 #include "ir/operands.h"
 
 enum {
     GUARANTEED_SETS = 4,
-    NAME_WORD = 2, /* of an OpEntryPoint */
+    NAME_WORD = 2,                      /* of an OpEntryPoint */
+    UNTYPED_POINTERS_CAPABILITY = 4473, /* by number, since older headers lack it */
 };
 
 bool sm_require_key(const json_t *object, const char *key, sm_error *error)
@@ -89,6 +91,11 @@ bool sm_choice_from_json(const json_t *value, const char *key, const char *const
 json_t *sm_seed_to_json(uint64_t seed)
 {
     return json_sprintf("%" PRIu64, seed);
+}
+
+bool sm_has_untyped_pointers(const sm_module *m)
+{
+    return sm_has_capability(m, (SpvCapability)UNTYPED_POINTERS_CAPABILITY);
 }
 
 bool sm_need_ids(sm_transforming *t, uint64_t count)

@@ -53,6 +53,8 @@ bool sm_choice_from_json(const json_t *value, const char *key, const char *const
 /* A string, since most readers of JSON would round the number. */
 json_t *sm_seed_to_json(uint64_t seed);
 
+bool sm_has_untyped_pointers(const sm_module *m);
+
 /* Each fails if the module lacks the room. */
 bool sm_need_ids(sm_transforming *t, uint64_t count);
 bool sm_need_globals(sm_transforming *t, uint32_t count);

@@ -264,7 +264,7 @@ static bool pull(puller *p)
     p->b = start_of_code(m, p->entry_point);
     for (uint32_t i = 0; i < buffers; i++, p->t->changes++)
         add_buffer(p, i);
-    for (const sm_port *next = p->ports.items; next != p->ports.items + p->ports.count;) {
+    for (const sm_port *next = p->ports.items; next && next != p->ports.items + p->ports.count;) {
         sm_id variable = next->variable;
         sm_id value = pull_value(p, sm_pointee_type(m, sm_type_of(m, variable)), &next);
         sm_emit(&p->b, SpvOpStore, 0, SM_OPERANDS(variable, value));

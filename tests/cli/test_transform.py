@@ -703,6 +703,17 @@ class BindingRemapper(TransformTest):
                                      ({"NonWritable"}, set()))
                     self.assertEqual(self.result(buffers=[buffer(0, [5]), buffer(1, [6])]), [6])
 
+    def test_a_shared_type_is_cloned_if_only_some_members_restrict_access(self):
+        shared = GROUPED.replace("%first = ", "OpDecorate %first NonWritable\n%first = ").replace(
+            "OpDecorate %place", "OpMemberDecorate %Block 1 Offset 4\nOpDecorate %place").replace(
+            "OpTypeStruct %int", "OpTypeStruct %int %int").replace(
+            "OpCopyMemory %target %source", "%all = OpLoad %Block %source")
+        self.assemble(shared)
+        self.transform("--access", "0:1=read-write")
+        self.assertEqual(self.text().count("OpTypeStruct"), 2)
+        self.assertEqual(self.access("target"), set())
+        self.refuses(["--access", "0:0=read-write"], "0:0", "used whole")
+
     def test_access_that_the_code_or_the_resource_contradicts(self):
         for version in "spirv1.0", "spirv1.4":
             self.compile("comp", COMPUTE, version)
@@ -766,7 +777,10 @@ class BindingRemapper(TransformTest):
         if status and "4473" in message:
             self.skipTest("the validator lacks untyped pointers")
         self.assertEqual(status, 0, message)
-        self.refuses(["--remap", "0:0=0:1", "--no-collisions"], "t.spv")
+        self.refuses(["--remap", "0:0=0:1", "--no-collisions"], "t.spv", "collide")
+        self.refuses(["--access", "0:0=read"], "untyped pointers")
+        status, message = self.attempt("--remap", "0:1=2:2")
+        self.assertEqual(status, 0, message)
 
     def test_a_pointer_that_is_returned_is_not_said_to_be_read(self):
         self.assemble("OpCapability VariablePointers" + GROUPED.replace("%source = ", """
@@ -780,7 +794,8 @@ class BindingRemapper(TransformTest):
             OpReturnValue %target
             OpFunctionEnd""")
         self.refuses(["--access", "0:1=read"], "0:1")
-        self.assertNotIn("it reads", self.attempt("--access", "0:1=write")[1])
+        self.refuses(["--access", "0:1=write"], "0:1", "cannot be checked")
+        self.transform("--access", "0:1=read-write")
 
     def test_aliased_replaces_restrict(self):
         self.assemble(GROUPED.replace("%place = ", "OpDecorate %place Restrict\n%place = "))
@@ -837,13 +852,9 @@ class Renamer(TransformTest):
         self.transform(*self.configuration(inverse), source="out.spv")
         self.assertEqual(self.read("out.spv"), self.read("t.spv"))
 
-    def test_an_entry_point_that_reflection_names_is_renamed_validly_or_not_at_all(self):
+    def test_an_entry_point_that_reflection_names_is_not_renamed(self):
         self.assemble(REFLECTED)
-        status, message = self.attempt("--rename")
-        if status:
-            self.assertRegex(message, "rename: .*eflection")
-        else:
-            self.validate("out.spv")
+        self.refuses(["--rename"], "rename", "ClspvReflection")
 
     def test_a_map_may_not_make_two_entry_points_the_same(self):
         self.assemble(SEVERAL)
