@@ -181,8 +181,8 @@ static void take_baselines(soak *s)
         sm_error no_inputs;
         if (sm_take_baseline(&s->baselines[i], shader, &no_inputs))
             sm_assume_facts(&shader->state.facts, &shader->state.module,
-                            sm_facts_of_run(&shader->arena, &s->baselines[i]), shader->name,
-                            (sm_warnings){0});
+                            sm_facts_of_run(&shader->arena, &s->baselines[i], &shader->state.facts),
+                            shader->name, (sm_warnings){0});
     }
 }
 

@@ -117,14 +117,17 @@ static sm_id type_indexed_at(const sm_module *m, sm_use use)
     return sm_is_access_chain(op) ? sm_indexed_type(m, use.user, use.index) : 0;
 }
 
+bool sm_is_index_out_of_range(const sm_module *m, uint64_t number, sm_use use)
+{
+    sm_id indexed = type_indexed_at(m, use);
+    uint32_t count = sm_element_count(m, indexed);
+    return indexed && number >= (count ? count : INT32_MAX);
+}
+
 bool sm_is_bad_index_at(const sm_module *m, sm_id value, sm_use use)
 {
     const sm_inst *constant = sm_def_as(m, value, SpvOpConstant);
-    sm_id indexed = constant ? type_indexed_at(m, use) : 0;
-    if (!indexed)
-        return false;
-    uint32_t count = sm_element_count(m, indexed);
-    return sm_constant_bits(m, constant) >= (count ? count : INT32_MAX);
+    return constant && sm_is_index_out_of_range(m, sm_constant_bits(m, constant), use);
 }
 
 bool sm_is_bad_index_for(const sm_module *m, sm_id value, sm_id old)

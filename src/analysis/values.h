@@ -20,6 +20,7 @@ sm_id sm_indexed_type(const sm_module *m, const sm_inst *chain, uint32_t index);
  * `old`. That can be invalid even in code that never runs. */
 bool sm_is_bad_index_at(const sm_module *m, sm_id value, sm_use use);
 bool sm_is_bad_index_for(const sm_module *m, sm_id value, sm_id old);
+bool sm_is_index_out_of_range(const sm_module *m, uint64_t number, sm_use use);
 
 static inline bool sm_is_atomic_op(uint32_t op)
 {

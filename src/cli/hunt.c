@@ -84,6 +84,8 @@ static bool run(sm_invocation *call)
         {"--shard", NULL, "I/N", "take every Nth variant of the seed, from the Ith",
          .text = &shard},
         {"--classic", NULL, NULL, "keep to spirv-fuzz's kinds", .flag = &hunt.fuzzing.classic},
+        {"--no-learning", NULL, NULL, "do not shift weight to what finds new faults",
+         .flag = &hunt.keeps_weights},
         {"--pipeline-share", NULL, "PERCENT",
          "of variants, that go through host-side transforms (15)", .number = &piped_percent,
          .most = 100},

@@ -43,6 +43,12 @@ static bool is_allowed(const sm_fuzz_options *options, uint32_t number)
            !(number == SM_KIND_add_function && !options->donors.count);
 }
 
+static uint32_t swarm_chance(const sm_fuzz_options *options, uint32_t row)
+{
+    uint32_t usual = sm_kinds[row].does->staple ? STAPLE_SWARM_CHANCE : SWARM_CHANCE;
+    return options->weights[row] ? usual * options->weights[row] / 100 : usual;
+}
+
 static void draw_swarm(sm_schedule *plan)
 {
     sm_proposer *p = plan->proposer;
@@ -55,8 +61,7 @@ static void draw_swarm(sm_schedule *plan)
         plan->chance[row] = (uint8_t)sm_between(p, kind->least_chance, kind->most_chance);
         plan->rows[plan->allowed_count++] = (uint8_t)row;
         /* Someone who names kinds wants to see each of them. */
-        if (restricted || options->all_kinds ||
-            sm_chance(p, kind->does->staple ? STAPLE_SWARM_CHANCE : SWARM_CHANCE))
+        if (restricted || options->all_kinds || sm_chance(p, swarm_chance(options, row)))
             enable(plan, plan->allowed_count - 1);
     }
     if (!plan->enabled_count)

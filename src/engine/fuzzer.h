@@ -20,7 +20,9 @@ typedef enum {
 typedef struct {
     bool classic;             /* keep to spirv-fuzz's kinds */
     bool only[SM_KIND_COUNT]; /* by row; if any is set, only those are proposed */
-    bool all_kinds;           /* leave none of the allowed kinds out of the swarm */
+    /* By row, in percent: scales the chance that the swarm has the kind. 0 counts as 100. */
+    uint8_t weights[SM_KIND_COUNT];
+    bool all_kinds; /* leave none of the allowed kinds out of the swarm */
     bool for_wgsl;
     sm_strategy strategy;
     sm_donors donors;

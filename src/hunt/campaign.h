@@ -6,6 +6,7 @@
 
 #include "base/map.h"
 #include "hunt/hunt.h"
+#include "hunt/learning.h"
 
 typedef enum {
     SM_PAIR_UNTRIED,
@@ -38,6 +39,7 @@ typedef struct {
 typedef struct {
     sm_finding finding; /* it has no `dir` until it is stored */
     const char *kinds;  /* as in sm_shape; empty for one of an earlier hunt */
+    sm_kind_set needs;  /* likewise */
     uint32_t attempts;  /* by this hunt, to make a finding of it */
     bool is_busy, is_ignored, is_to_resume;
     bool is_met; /* by this hunt */
@@ -61,6 +63,7 @@ typedef struct {
     double inquiry_seconds;
     SM_LIST(sm_known *) known;
     sm_map aliases; /* from sm_hash_shrunk to one more than a position among those */
+    sm_learning learning;
     bool failed;
     sm_error error;
     sm_arena arena;

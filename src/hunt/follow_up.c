@@ -206,7 +206,20 @@ static void pursue(pursuit *p, const sm_order *order)
     }
 }
 
-/* With the lock held. */
+/* These two are called with the lock held. */
+
+static void learn_from(const pursuit *p)
+{
+    sm_campaign *campaign = p->campaign;
+    const sm_case *c = p->q.c;
+    bool is_new = p->is_new && is_sound(p);
+    if (is_new && c->is_shrunk)
+        p->known->needs = sm_kinds_among(&c->steps);
+    sm_learn(&campaign->learning,
+             (uint32_t)(c->original->shader - campaign->options->corpus->items),
+             p->known ? &p->known->needs : &(sm_kind_set){0}, is_new);
+}
+
 static bool account_for(pursuit *p, double seconds)
 {
     sm_campaign *campaign = p->campaign;
@@ -217,6 +230,8 @@ static bool account_for(pursuit *p, double seconds)
     campaign->inquiry_seconds += seconds;
     if (!p->is_new || p->q.dismissal)
         campaign->targets[sm_index_of(campaign, c->order.target)].wasted[c->kind] += seconds;
+    if (!campaign->options->keeps_weights)
+        learn_from(p);
     if (p->is_ours)
         p->known->is_busy = false;
     if (p->known)

@@ -37,6 +37,8 @@ static void generate(sm_hunter *hunter, const sm_shader *shader, sm_random *rand
     uint32_t steps = sm_random_between(random, least, 2 * least);
     sm_fuzz_options fuzzing = options->fuzzing;
     fuzzing.strategy = sm_random_chance(random, 25) ? SM_STRATEGY_LOOPED : SM_STRATEGY_RANDOM;
+    SM_LOCKED(campaign,
+              sm_draw_kind_weights(&campaign->learning, random, !fuzzing.classic, fuzzing.weights));
     sm_fuzz(&hunter->fuzzer, &shader->state, sm_random_next(random), steps, &fuzzing,
             &hunter->error);
     sm_module_write(&hunter->fuzzer.state.module, &hunter->variant);
@@ -91,7 +93,8 @@ static bool test_variant(sm_hunter *hunter, uint64_t index, bool *is_tested)
     const sm_hunt_options *options = hunter->campaign->options;
     sm_random random = {hunter->campaign->status.progress.seed};
     random.state = sm_random_next(&random) + index * options->shard_count + options->shard;
-    uint32_t shader = sm_random_below(&random, options->corpus->count);
+    uint32_t shader;
+    SM_LOCKED(hunter->campaign, shader = sm_draw_shader(&hunter->campaign->learning, &random));
     const sm_original *original = sm_original_at(hunter->campaign, shader);
     sm_arena_reset(&hunter->arena);
     generate(hunter, original->shader, &random);
@@ -310,6 +313,8 @@ static void lay_out(sm_campaign *campaign)
     for (uint32_t i = 0; i < corpus->count; i++)
         campaign->originals[i] =
             (sm_original_slot){PTHREAD_MUTEX_INITIALIZER, .original.shader = &corpus->items[i]};
+    campaign->learning.shaders = sm_arena_new(arena, sm_merit, corpus->count);
+    campaign->learning.shader_count = corpus->count;
     campaign->pairs = sm_arena_new(arena, sm_pair, (size_t)corpus->count * targets.count);
     campaign->targets = sm_arena_new(arena, sm_target_state, targets.count);
     campaign->status.targets = sm_arena_new(arena, sm_target_status, targets.count);

@@ -37,10 +37,11 @@ typedef struct {
     uint32_t shard, shard_count;
     double seconds; /* 0 for no limit */
     uint32_t jobs;
-    uint32_t most_findings;    /* of each target */
-    sm_fuzz_options fuzzing;   /* but for the strategy, which each variant draws */
-    uint32_t piped_percent;    /* of variants, which go through a random pipeline */
-    sm_limits limits;          /* of each run of a target; its `stop` also ends the hunt */
+    uint32_t most_findings;  /* of each target */
+    sm_fuzz_options fuzzing; /* but for the strategy, which each variant draws */
+    bool keeps_weights;     /* it does not learn, so that a variant follows from its number alone */
+    uint32_t piped_percent; /* of variants, which go through a random pipeline */
+    sm_limits limits;       /* of each run of a target; its `stop` also ends the hunt */
     const char *const *worker; /* as in sm_vulkan_options */
     sm_maker maker;
 

@@ -34,7 +34,8 @@ void sm_study_original(sm_original *original, uint64_t seed)
          draw++)
         if (!sm_run_original(original, NULL, seed + draw))
             return;
-    const Sm__FactSequence *facts = sm_facts_of_run(&shader->arena, &original->baseline);
+    const Sm__FactSequence *facts =
+        sm_facts_of_run(&shader->arena, &original->baseline, &shader->state.facts);
     sm_assume_facts(&shader->state.facts, &shader->state.module, facts, shader->name,
                     (sm_warnings){0});
     sm_record_facts(&original->facts, facts);

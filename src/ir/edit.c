@@ -168,6 +168,7 @@ static void before_change(sm_module *m, sm_inst *inst)
     forget_analyses(m, inst);
     unlink_uses(m, inst);
     m->global_variable_count -= is_global_variable(inst);
+    m->convergent_count -= sm_is_convergent_op(inst->op);
     if (sm_is_indexed(inst))
         sm_unindex_declaration(m, inst);
 }
@@ -177,6 +178,7 @@ static void after_change(sm_module *m, sm_inst *inst)
     forget_analyses(m, inst);
     link_uses(m, inst);
     m->global_variable_count += is_global_variable(inst);
+    m->convergent_count += sm_is_convergent_op(inst->op);
     if (sm_is_indexed(inst))
         sm_index_declaration(m, inst);
 }

@@ -20,6 +20,7 @@ sm_inst *sm_allocate_inst(sm_module *m)
 void sm_module_clear(sm_module *m)
 {
     m->inst_count = m->declaration_count = m->global_variable_count = m->final_markers = 0;
+    m->convergent_count = 0;
     m->types_known = m->calls_known = false;
     m->words.count = m->slots.count = m->ids.count = m->buckets.count = 0;
     m->types.count = m->blocks.count = m->functions.count = 0;
@@ -43,6 +44,7 @@ void sm_module_copy(sm_module *to, const sm_module *from)
     to->read_count = from->read_count;
     to->declaration_count = from->declaration_count;
     to->global_variable_count = from->global_variable_count;
+    to->convergent_count = from->convergent_count;
     to->final_markers = from->final_markers;
     to->types_known = from->types_known;
     to->calls_known = from->calls_known;

@@ -110,6 +110,7 @@ typedef struct {
     uint32_t inst_count; /* handles given out, removed instructions included */
     uint32_t read_count; /* how many of them the reader gave out */
     uint32_t declaration_count, global_variable_count;
+    uint32_t convergent_count; /* of instructions: see sm_is_convergent_op */
     sm_handle final_markers;
     bool types_known, calls_known;
 

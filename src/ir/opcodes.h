@@ -39,6 +39,19 @@ static inline bool sm_is_access_chain(uint32_t op)
     return op == SpvOpAccessChain || op == SpvOpInBoundsAccessChain;
 }
 
+/* Derivatives, barriers, and operations of groups and subgroups. */
+static inline bool sm_is_convergent_op(uint32_t op)
+{
+    if (op >= SpvOpImageSampleImplicitLod && op <= SpvOpImageSampleProjDrefImplicitLod)
+        return (op - SpvOpImageSampleImplicitLod) % 2 == 0;
+    return op == SpvOpImageQueryLod || (op >= SpvOpDPdx && op <= SpvOpFwidthCoarse) ||
+           op == SpvOpControlBarrier || (op >= SpvOpGroupAll && op <= SpvOpGroupSMax) ||
+           (op >= SpvOpImageSparseSampleImplicitLod &&
+            op <= SpvOpImageSparseSampleProjDrefImplicitLod) ||
+           (op >= SpvOpGroupNonUniformElect && op <= SpvOpGroupNonUniformQuadSwap) ||
+           (op >= SpvOpSubgroupBallotKHR && op <= SpvOpSubgroupReadInvocationKHR);
+}
+
 /* Specialization constants included. */
 static inline bool sm_is_constant_op(uint32_t op)
 {

@@ -4,7 +4,9 @@
 
 #include "shader/baseline.h"
 
-/* The values of the uniforms, and the blocks that no invocation can reach. */
-Sm__FactSequence *sm_facts_of_run(sm_arena *arena, const sm_baseline *baseline);
+/* The values of the uniforms, the blocks that no invocation can reach, and the ranges of words.
+ * `known` are the facts that the shader has already. */
+Sm__FactSequence *sm_facts_of_run(sm_arena *arena, const sm_baseline *baseline,
+                                  const sm_facts *known);
 
 #endif

@@ -218,31 +218,39 @@ static sm_id propose_condition(sm_proposer *p, const sm_duplication *d)
     return sm_supply_bool(p, sm_chance(p, 50), relevance);
 }
 
-static void propose(sm_proposer *p)
+bool sm_supply_duplicable_region(sm_proposer *p, sm_duplication *d)
 {
     sm_module *m = p->module;
     sm_inst *first = sm_pick_region_entry(p);
-    sm_duplication d = {0};
-    if (!first || sm_find_duplication(m, first, sm_pick_region_exit(p, first), &d) ||
-        !d.results.count || d.results.count + d.region.blocks.count > MOST_PROPOSED_RESULTS ||
-        sm_why_not_duplicate(m, &d))
-        return;
-    const sm_inst *merge = sm_merge_of(m, d.region.exit);
-    if (merge && !sm_supply_split(p, merge))
-        return;
-    sm_id condition = propose_condition(p, &d);
+    if (!first || sm_find_duplication(m, first, sm_pick_region_exit(p, first), d) ||
+        !d->results.count || d->results.count + d->region.blocks.count > MOST_PROPOSED_RESULTS ||
+        sm_why_not_duplicate(m, d))
+        return false;
+    const sm_inst *merge = sm_merge_of(m, d->region.exit);
+    return !merge || sm_supply_split(p, merge);
+}
+
+void sm_try_duplication(sm_proposer *p, const sm_duplication *d, sm_id condition)
+{
     const sm_id *ids = sm_fresh_list(p, 2);
-    sm_pairs labels = sm_fresh_ids_for(p, d.region.blocks);
-    sm_pairs duplicates = sm_fresh_ids_for(p, d.results);
-    sm_pairs phis = sm_fresh_ids_for(p, d.merged);
+    sm_pairs labels = sm_fresh_ids_for(p, d->region.blocks);
+    sm_pairs duplicates = sm_fresh_ids_for(p, d->results);
+    sm_pairs phis = sm_fresh_ids_for(p, d->merged);
     SM_TRY(p, duplicate_region_with_selection, .new_entry_fresh_id = ids[0],
            .condition_id = condition, .merge_label_fresh_id = ids[1],
-           .entry_block_id = d.region.entry->id, .exit_block_id = d.region.exit->id,
+           .entry_block_id = d->region.entry->id, .exit_block_id = d->region.exit->id,
            .n_original_label_to_duplicate_label = labels.count,
            .original_label_to_duplicate_label = labels.items,
            .n_original_id_to_duplicate_id = duplicates.count,
            .original_id_to_duplicate_id = duplicates.items, .n_original_id_to_phi_id = phis.count,
            .original_id_to_phi_id = phis.items);
+}
+
+static void propose(sm_proposer *p)
+{
+    sm_duplication d = {0};
+    if (sm_supply_duplicable_region(p, &d))
+        sm_try_duplication(p, &d, propose_condition(p, &d));
 }
 
 SM_DEFINE_KIND(duplicate_region_with_selection,

@@ -24,4 +24,8 @@ const char *sm_why_not_duplicate(sm_module *m, const sm_duplication *d);
 /* Whether all invocations have to take the same copy. */
 bool sm_copies_must_not_diverge(sm_state *s, const sm_duplication *d);
 
+/* For proposers. The first picks a small region, whose exit it splits if that is a header. */
+bool sm_supply_duplicable_region(sm_proposer *p, sm_duplication *d);
+void sm_try_duplication(sm_proposer *p, const sm_duplication *d, sm_id condition);
+
 #endif

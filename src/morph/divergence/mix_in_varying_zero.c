@@ -69,4 +69,4 @@ static void propose(sm_proposer *p)
 SM_DEFINE_KIND(mix_in_varying_zero,
                .summary = "Makes an integer seem to vary, by adding a zero that is computed from "
                           "an invocation's id or data",
-               SM_FRESH_RANGE, .staple = true);
+               SM_FRESH_RANGE, .staple = true, .suits_wgsl = true);

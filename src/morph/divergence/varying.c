@@ -146,3 +146,23 @@ sm_id sm_emit_varying(sm_builder *b, const Sm__Varying *varying)
                ? sm_emit(b, SpvOpConvertFToU, word, SM_OPERANDS(value))
                : sm_emit_bitcast(b, word, value);
 }
+
+sm_id sm_emit_select(sm_builder *b, sm_id condition, sm_id if_true, sm_id if_false)
+{
+    sm_id type = sm_type_of(b->m, if_true);
+    sm_id lanes = sm_declare_vector_type(b, sm_type_of(b->m, condition), sm_lane_count(b->m, type));
+    return sm_emit(b, SpvOpSelect, type,
+                   SM_OPERANDS(sm_emit_splat(b, condition, lanes), if_true, if_false));
+}
+
+bool sm_is_scalar_or_vector(sm_module *m, const sm_inst *value, uint32_t unused)
+{
+    (void)unused;
+    return sm_lane_count(m, value->type);
+}
+
+bool sm_is_word(sm_module *m, const sm_inst *value, uint32_t unused)
+{
+    (void)unused;
+    return sm_is_int32_type(m, value->type);
+}

@@ -10,6 +10,8 @@ enum {
     SM_IDS_OF_ZERO = 14,
     SM_IDS_OF_CERTAINTY = 20,
     SM_IDS_OF_CHOICE = 8,
+
+    SM_MOST_CHOICES = 8,
 };
 
 /* Why it cannot be had, surely defined, before `point`; or NULL. The message may be NULL. */
@@ -27,9 +29,20 @@ sm_id sm_emit_zero(sm_state *s, sm_builder *b, const Sm__Varying *varying, sm_id
 /* A Boolean that always has `value`. */
 sm_id sm_emit_certainty(sm_state *s, sm_builder *b, const Sm__Varying *varying, sm_id word,
                         bool value);
-/* A word below `count`, from 2 to 8, that really differs between invocations. */
+/* A word below `count`, from 2 to the most, that really differs between invocations. */
 sm_id sm_emit_choice(sm_builder *b, const Sm__Varying *varying, sm_id word, uint32_t count);
 /* Likewise a Boolean. */
 sm_id sm_emit_toss(sm_builder *b, const Sm__Varying *varying, sm_id word);
+
+enum {
+    SM_IDS_OF_SELECT = 3
+};
+
+/* Between scalars or vectors, on a scalar condition, in any version of SPIR-V. */
+sm_id sm_emit_select(sm_builder *b, sm_id condition, sm_id if_true, sm_id if_false);
+
+/* Filters. */
+bool sm_is_scalar_or_vector(sm_module *m, const sm_inst *value, uint32_t unused);
+bool sm_is_word(sm_module *m, const sm_inst *value, uint32_t unused);
 
 #endif

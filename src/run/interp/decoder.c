@@ -141,9 +141,12 @@ static void decode_block(sm_program *p, sm_code_function *function, const sm_ins
         sm_for_children(parameter, p->m, function->definition)
             if (parameter->op == SpvOpFunctionParameter)
                 sm_relax_in_place(p, parameter, sm_cells_of(p, parameter->id));
-    sm_for_children(inst, p->m, label)
+    sm_for_children(inst, p->m, label) {
         if (!p->refusal)
             decode_instruction(p, inst);
+        if (!p->refusal && p->watches_ranges)
+            sm_emit_watch(p, inst);
+    }
 
     block->ops.count = p->ops.count - block->ops.first;
     /* Moving a large composite counts as many steps, so that the limit bounds the time. */
@@ -155,10 +158,10 @@ static void decode_block(sm_program *p, sm_code_function *function, const sm_ins
     block->cost = (uint32_t)SM_MIN(cost, UINT32_MAX);
 }
 
-void sm_decode_program(sm_program *p, const sm_launch *launch)
+void sm_decode_program(sm_program *p, const sm_launch *launch, bool watches_ranges)
 {
     sm_module *m = launch->module;
-    *p = (sm_program){.m = m, .launch = launch};
+    *p = (sm_program){.m = m, .launch = launch, .watches_ranges = watches_ranges};
     p->meanings = sm_arena_new(&p->arena, sm_meaning, m->inst_count);
     p->chooses_pointers = sm_has_capability(m, SpvCapabilityVariablePointers) ||
                           sm_has_capability(m, SpvCapabilityVariablePointersStorageBuffer);

@@ -151,6 +151,9 @@ static void run(sm_machine *machine, sm_result *result, sm_observations *seen)
     if (seen) {
         observe(machine->program, machine->lanes->cells, seen);
         list_unreached(machine, &seen->unreached);
+        seen->ranges.count = 0;
+        if (!machine->saw_doubt)
+            sm_list_watched(machine->program, seen);
     }
 
     for (uint32_t i = 0; i < machine->lane_count; i++)
@@ -173,7 +176,7 @@ sm_interpretation sm_observe(const sm_launch *launch, uint64_t step_limit, sm_re
     bool is_compute = stage == SpvExecutionModelGLCompute;
     sm_program p = {.refusal = "only compute, fragment and vertex shaders are modelled"};
     if (is_compute || stage == SpvExecutionModelFragment || stage == SpvExecutionModelVertex)
-        sm_decode_program(&p, launch);
+        sm_decode_program(&p, launch, seen && seen->wants_ranges);
 
     sm_machine machine = {.program = &p,
                           .lane = &(sm_lane){.number = SM_NO_INVOCATION},

@@ -3,6 +3,7 @@
 #ifndef SM_RUN_INTERP_PROGRAM_H
 #define SM_RUN_INTERP_PROGRAM_H
 
+#include "run/interp/observations.h"
 #include "run/interp/op.h"
 #include "run/layout.h"
 
@@ -49,6 +50,7 @@ typedef struct {
 
 typedef struct sm_code_block sm_code_block;
 typedef struct sm_doubt sm_doubt;
+typedef struct sm_watch sm_watch;
 
 typedef struct {
     const sm_inst *definition;
@@ -94,12 +96,16 @@ typedef struct {
     bool waits;                            /* at barriers, or for derivatives */
     bool chooses_pointers;                 /* so an inexact pointer may lead into another object */
     bool has_vulkan_memory_model;
+    bool watches_ranges;
+    SM_LIST(sm_watch) watches;
     const char *refusal; /* why it cannot be run at all */
 } sm_program;
 
 /* Decodes all that the entry point reaches. What is not modelled becomes an op that says so. */
-void sm_decode_program(sm_program *p, const sm_launch *launch);
+void sm_decode_program(sm_program *p, const sm_launch *launch, bool watches_ranges);
 void sm_program_free(sm_program *p);
+/* After a run. */
+void sm_list_watched(const sm_program *p, sm_observations *seen);
 
 static inline sm_meaning *sm_meaning_of(const sm_program *p, sm_id id)
 {

@@ -1,0 +1,11 @@
+/* Whether a branch controls something that invocations must come to together. */
+#ifndef SM_ANALYSIS_CONVERGENCE_H
+#define SM_ANALYSIS_CONVERGENCE_H
+
+#include "ir/module.h"
+
+/* Whether a barrier, a derivative or a subgroup operation may run before the invocations that part
+ * at the end of the block have met again. It looks at a bounded part of the module. */
+bool sm_branch_controls_convergent_code(sm_module *m, const sm_inst *block);
+
+#endif
