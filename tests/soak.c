@@ -4,7 +4,8 @@
  * STEPS entries, is valid where the shader is, replays from its own sequence to the same words, and
  * gives the shader's result on the interpreter and, with --icd, on that driver.
  * VARIANTS is the total, spread over the shaders; without any, it takes the built-in ones.
- * The shaders are also the donors, and what their runs show is taken for facts. */
+ * The shaders are also the donors, and what their runs show is taken for facts.
+ * With AS_HUNT set the kinds are weighted as in a hunt, so that our own come thick and fast. */
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -12,6 +13,7 @@
 #include "device.h"
 #include "engine/fuzzer.h"
 #include "engine/replay.h"
+#include "hunt/learning.h"
 #include "ir/binary.h"
 #include "process/parallel.h"
 #include "sequence/facts_file.h"
@@ -111,8 +113,10 @@ static bool keeps_result(soak *s, worker *w, const sm_shader *shader, uint64_t s
 static bool check_variant(soak *s, worker *w, const sm_shader *shader, uint64_t seed,
                           sm_error *error)
 {
-    sm_fuzz(&w->fuzzer, &shader->state, seed, (uint32_t)s->steps,
-            &(sm_fuzz_options){.donors = s->donors}, error);
+    sm_fuzz_options options = {.donors = s->donors};
+    if (getenv("AS_HUNT"))
+        sm_draw_kind_weights(&(sm_learning){0}, &(sm_random){~seed}, true, options.weights);
+    sm_fuzz(&w->fuzzer, &shader->state, seed, (uint32_t)s->steps, &options, error);
     for (size_t row = 0; row < SM_KIND_COUNT; row++) {
         s->entries[row] += w->fuzzer.proposer.applied[row];
         s->variants_with[row] += w->fuzzer.proposer.applied[row] > 0;
