@@ -92,7 +92,9 @@ static uint64_t colliding_entry_points(sm_module *m, const sm_map *origins,
             sm_id used = pending.items[--pending.count]->id;
             sm_for_uses(use, m, used) {
                 sm_inst *function = sm_function_of(m, use.user);
-                uint32_t earlier = function ? sm_map_get(&reached_from, function->id) : origin;
+                if (!function)
+                    continue;
+                uint32_t earlier = sm_map_get(&reached_from, function->id);
                 if (!earlier) {
                     sm_map_put(&reached_from, function->id, origin);
                     sm_list_push(&m->scratch, &pending, function);

@@ -76,8 +76,8 @@ static const char msl[] =
 static const char *const sized[SM_LANGUAGE_COUNT] = {
     " bvec dmat dvec fvec hvec ivec mat uvec vec ",
     " bool double dword float half int min10float min12int min16float min16int min16uint uint ",
-    " bool char float half int long packed_float packed_half packed_int packed_uint short uchar"
-    " uint ulong ushort ",
+    (" bool char float half int long packed_float packed_half packed_int packed_uint short uchar"
+     " uint ulong ushort "),
 };
 
 /* GLSL's opaque types: perhaps i or u, then one of the first list and one of the second. */

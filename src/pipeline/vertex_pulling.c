@@ -198,11 +198,11 @@ static sm_id first_word_of(puller *p, uint32_t number)
 }
 
 /* Takes a port for each scalar of the type. */
-static sm_id pull_value(puller *p, sm_id type, const sm_port **next)
+static sm_id pull_value(puller *p, sm_id type, uint32_t *next)
 {
     sm_module *m = p->b.m;
     if (sm_is_scalar_type(m, type)) {
-        const sm_port *port = (*next)++;
+        const sm_port *port = &p->ports.items[(*next)++];
         source *from = source_of(p, port);
         from->fetch.buffer = p->buffers[from->buffer];
         from->fetch.first_word = first_word_of(p, from->buffer);
@@ -264,8 +264,8 @@ static bool pull(puller *p)
     p->b = start_of_code(m, p->entry_point);
     for (uint32_t i = 0; i < buffers; i++, p->t->changes++)
         add_buffer(p, i);
-    for (const sm_port *next = p->ports.items; next && next != p->ports.items + p->ports.count;) {
-        sm_id variable = next->variable;
+    for (uint32_t next = 0; next < p->ports.count;) {
+        sm_id variable = p->ports.items[next].variable;
         sm_id value = pull_value(p, sm_pointee_type(m, sm_type_of(m, variable)), &next);
         sm_emit(&p->b, SpvOpStore, 0, SM_OPERANDS(variable, value));
     }
