@@ -76,10 +76,11 @@ def count_entries(sequence: Path) -> int:
 
 
 def copy_references(folder: Path) -> list[Path]:
-    """The 24 built-in shaders that spirv-fuzz accepts, each with its facts."""
+    """The 24 built-in shaders that expected.tsv names, each with its facts."""
     references = []
-    for shader in sorted((ROOT / "shaders").glob("*.spv")):
-        if shader.read_bytes()[5] <= 3:
+    for line in (ROOT / "shaders" / "expected.tsv").read_text().splitlines():
+        for ending in ".spv", ".ssa.spv":
+            shader = ROOT / "shaders" / (line.split()[0] + ending)
             references.append(Path(shutil.copy(shader, folder)))
             shutil.copy(ROOT / "shaders" / "params.facts", references[-1].with_suffix(".facts"))
     return references

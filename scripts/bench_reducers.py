@@ -16,7 +16,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench import ROOT, count_instructions, run_measured
+from bench import ROOT, copy_references, count_instructions, run_measured
 
 SHARED = ROOT.parent / "shared"
 BUGS = SHARED / "bugs"
@@ -80,9 +80,11 @@ def compare(title: str, pairs: list[tuple[str, Run, Run | None]]) -> None:
 def measure_large(spvmorph: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         large, out = Path(folder, "large.spv"), Path(folder, "out.spv")
-        shaders = ROOT / "shaders"
-        fuzz = ["fuzz", str(shaders / "bitfield_cipher.spv"), "--donors", str(shaders)]
-        fuzz += ["--seed", "1"]
+        shaders = Path(folder, "references")
+        shaders.mkdir()
+        copy_references(shaders)
+        fuzz = ["fuzz", str(ROOT / "shaders" / "bitfield_cipher.spv")]
+        fuzz += ["--donors", str(shaders), "--seed", "1"]
         subprocess.run(
             [spvmorph, *fuzz, "--all-kinds", "--steps", str(LARGE_STEPS), "-o", str(large)],
             capture_output=True,

@@ -135,6 +135,17 @@ class RunTest(CommandTest):
                 self.assertEqual(fnv1a(self.read("out.bin")), expected)
                 self.assertIn(f": 4096 bytes, fnv1a {expected}\nwritten: ", done.stdout)
 
+    def test_the_other_built_in_shaders_are_exact_and_alike_in_both_forms(self):
+        others = set(SHADERS.glob("*.ssa.spv")) - {shader for shader, _, _ in references()}
+        self.assertTrue(others)
+        for shader in sorted(others):
+            with self.subTest(shader.name):
+                ssa, plain = (
+                    self.run_command("run", module, "--facts", SHADERS / "params.facts").stdout
+                    for module in (shader, SHADERS / shader.name.replace(".ssa", "")))
+                self.assertRegex(ssa, r"written: [1-9]\d+ exact, 0 approximate, 0 not judged")
+                self.assertEqual(ssa, plain)
+
     @unittest.skipUnless(LAVAPIPE, "needs lavapipe")
     def test_a_device_agrees(self):
         for shader, binds, expected in list(references())[::8]:
