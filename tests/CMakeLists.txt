@@ -58,8 +58,10 @@ add_test(NAME cuts_odd_shapes COMMAND cuts 160 0 ${CMAKE_CURRENT_SOURCE_DIR}/kin
 
 add_test(NAME pipelines COMMAND pipelines 10 100 ${PROJECT_SOURCE_DIR}/shaders
     ${CMAKE_CURRENT_SOURCE_DIR}/kinds/modules ${CMAKE_CURRENT_SOURCE_DIR}/modules)
-add_executable(bench_robustness EXCLUDE_FROM_ALL bench_robustness.c)
-target_link_libraries(bench_robustness PRIVATE spvmorph_host spvmorph_optimiser)
+foreach(name bench_robustness bench_variants)
+  add_executable(${name} EXCLUDE_FROM_ALL ${name}.c)
+  target_link_libraries(${name} PRIVATE spvmorph_host spvmorph_optimiser)
+endforeach()
 
 foreach(reader module facts sequence inputs)
   add_executable(read_${reader} readers/${reader}.c)

@@ -17,18 +17,11 @@ enum {
     DOUBLINGS_FOR_DRIVERS = 3,
 };
 
-static double thread_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 static void generate(sm_hunter *hunter, const sm_shader *shader, sm_random *random)
 {
     sm_campaign *campaign = hunter->campaign;
     const sm_hunt_options *options = campaign->options;
-    double start = thread_seconds();
+    double start = sm_thread_seconds();
     uint32_t doublings = DOUBLINGS;
     for (uint32_t i = 0; i < options->targets.count; i++)
         if (sm_is_driver(&options->targets.items[i]))
@@ -42,7 +35,7 @@ static void generate(sm_hunter *hunter, const sm_shader *shader, sm_random *rand
     sm_fuzz(&hunter->fuzzer, &shader->state, sm_random_next(random), steps, &fuzzing,
             &hunter->error);
     sm_module_write(&hunter->fuzzer.state.module, &hunter->variant);
-    SM_LOCKED(campaign, campaign->status.generation_seconds += thread_seconds() - start);
+    SM_LOCKED(campaign, campaign->status.generation_seconds += sm_thread_seconds() - start);
 }
 
 /* A pipeline that fails, as a wild draw may, is left out. */
