@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bench import ROOT, count_instructions
+from measuring import ROOT, count_instructions
 
 OUT = ROOT / "hunt-bench"
 LAVAPIPE = "/usr/share/vulkan/icd.d/lvp_icd.x86_64.json"

@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from bench import ROOT, can_measure_unit, copy_references, measure_unit
+from measuring import ROOT, can_measure_unit, copy_references, measure_unit
 
 MODULES = ["matrix_products", "folded_quilt", "bytecode_interpreter.ssa"]
 PEER_CALLS_PER_UNIT = 26

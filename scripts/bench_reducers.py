@@ -16,7 +16,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench import ROOT, copy_references, count_instructions, run_measured
+from measuring import ROOT, copy_references, count_instructions, run_measured
 
 SHARED = ROOT.parent / "shared"
 BUGS = SHARED / "bugs"
