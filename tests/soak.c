@@ -113,7 +113,11 @@ static bool keeps_result(soak *s, worker *w, const sm_shader *shader, uint64_t s
 static bool check_variant(soak *s, worker *w, const sm_shader *shader, uint64_t seed,
                           sm_error *error)
 {
-    sm_fuzz_options options = {.donors = s->donors};
+    /* Some features keep other kinds from applying, so not every variant has them all. */
+    sm_random random = {~seed};
+    uint32_t features = sm_random_chance(&random, 40) ? SM_ALL_FEATURES
+                                                      : sm_draw_features(SM_ALL_FEATURES, &random);
+    sm_fuzz_options options = {.features = features, .donors = s->donors};
     if (getenv("AS_HUNT"))
         sm_draw_kind_weights(&(sm_learning){0}, &(sm_random){~seed}, true, options.weights);
     sm_fuzz(&w->fuzzer, &shader->state, seed, (uint32_t)s->steps, &options, error);

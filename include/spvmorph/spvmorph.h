@@ -94,13 +94,30 @@ void spvmorph_output_destroy(spvmorph_output *output);
 
 /* Variants */
 
+/* What a variant may need of a device that its input does not. */
+typedef enum {
+    SPVMORPH_FEATURE_INT8 = 1 << 0,
+    SPVMORPH_FEATURE_INT16 = 1 << 1,
+    SPVMORPH_FEATURE_INT64 = 1 << 2,
+    SPVMORPH_FEATURE_FLOAT64 = 1 << 3,
+    SPVMORPH_FEATURE_SUBGROUPS = 1 << 4, /* votes, ballots, arithmetic, shuffles; SPIR-V 1.3 */
+    SPVMORPH_FEATURE_CLUSTERS = 1 << 5,  /* clustered reductions; SPIR-V 1.3 */
+    SPVMORPH_FEATURE_DEMOTE = 1 << 6,
+    SPVMORPH_FEATURE_TERMINATE = 1 << 7,
+    SPVMORPH_FEATURE_NON_SEMANTIC = 1 << 8,
+    SPVMORPH_FEATURE_SPIRV_1_4 = 1 << 9, /* each allows the versions before it too */
+    SPVMORPH_FEATURE_SPIRV_1_5 = 1 << 10,
+    SPVMORPH_FEATURE_SPIRV_1_6 = 1 << 11
+} spvmorph_feature;
+
 typedef struct {
     size_t size;
     uint64_t seed;
     const spvmorph_donors *donors;
-    uint32_t steps; /* entries: 500, and at most 100,000 */
-    bool classic;   /* keep to spirv-fuzz's kinds */
-    bool for_wgsl;  /* avoid what WGSL cannot express */
+    uint32_t steps;    /* entries: 500, and at most 100,000 */
+    bool classic;      /* keep to spirv-fuzz's kinds */
+    bool for_wgsl;     /* avoid what WGSL cannot express */
+    uint64_t features; /* spvmorph_feature bits */
 } spvmorph_fuzz_options;
 
 /* Makes a variant that means the same as the module, for inputs that satisfy its facts. */

@@ -10,6 +10,9 @@ enum {
     DEFAULT_STEPS = 500
 };
 
+_Static_assert((int)SPVMORPH_FEATURE_SPIRV_1_6 == (int)SM_FEATURE_SPIRV_1_6,
+               "the bits are the same");
+
 spvmorph_status spvmorph_fuzz(spvmorph_context *context, const spvmorph_module *module,
                               const spvmorph_fuzz_options *options, spvmorph_output **variant)
 {
@@ -20,8 +23,11 @@ spvmorph_status spvmorph_fuzz(spvmorph_context *context, const spvmorph_module *
         sm_take_options(context, &ours, sizeof ours, options) &&
         (ours.steps <= SM_MAX_STEPS ||
          sm_fail_usage(&context->error, "steps must be at most %d", SM_MAX_STEPS)) &&
+        (ours.features <= SM_ALL_FEATURES ||
+         sm_fail_usage(&context->error, "features has a bit that this release lacks")) &&
         sm_fuzz(fuzzer, &module->shader.state, ours.seed, ours.steps ? ours.steps : DEFAULT_STEPS,
                 &(sm_fuzz_options){ours.classic, .for_wgsl = ours.for_wgsl,
+                                   .features = (uint32_t)ours.features,
                                    .donors = sm_donors_behind(ours.donors)},
                 &context->error);
     if (ok) {

@@ -128,6 +128,7 @@ static bool run(sm_invocation *call)
     sm_input_options in = {0};
     sm_strings only = {0}, donor_paths = {0};
     sm_donor_pool donors = sm_new_donor_pool(sm_print_warnings);
+    const char *features = "none";
     int strategy = 0, language = 0;
     const sm_option options[] = {
         {"--output", "-o", "OUT", "the variant; its sequence goes beside it", .text = &b.output},
@@ -144,6 +145,8 @@ static bool run(sm_invocation *call)
         {"--only", NULL, "KIND,...", "these kinds, and the declarations and splits that they need",
          .texts = &only},
         {"--classic", NULL, NULL, "keep to spirv-fuzz's kinds", .flag = &b.options.classic},
+        {"--features", NULL, "LIST|all",
+         "what variants may need beyond what IN does, such as int64,spirv1.4", .text = &features},
         {"--all-kinds", NULL, NULL, "leave no kind out; by default each variant draws about half",
          .flag = &b.options.all_kinds},
         {"--strategy", NULL, SM_STRATEGIES, "how the next pass is chosen (random)",
@@ -160,6 +163,7 @@ static bool run(sm_invocation *call)
     };
     bool ok = sm_parse_options(call, options) && sm_parse_input_options(call, &in) &&
               check_outputs(call, &b, count_given, &in) && parse_kinds(call, only, &b.options) &&
+              sm_parse_features(features, &b.options.features, &call->error) &&
               sm_shader_load(&b.shader, call->operands.items[0], sm_load_options_of(call),
                              &call->error) &&
               sm_load_donors(call, donor_paths, &donors) &&

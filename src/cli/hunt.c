@@ -64,7 +64,7 @@ static bool run(sm_invocation *call)
     uint64_t jobs = sm_processor_count(), most_findings = 200,
              piped_percent = DEFAULT_PIPED_PERCENT;
     bool seed_given = false, fails_on_findings = false;
-    const char *shard = "0/1", *ignore_list = NULL;
+    const char *shard = "0/1", *ignore_list = NULL, *features = NULL;
     sm_strings donor_paths = {0};
     sm_donor_pool donors = sm_new_donor_pool(sm_print_warnings);
     int language = 0;
@@ -86,6 +86,8 @@ static bool run(sm_invocation *call)
         {"--classic", NULL, NULL, "keep to spirv-fuzz's kinds", .flag = &hunt.fuzzing.classic},
         {"--no-learning", NULL, NULL, "do not shift weight to what finds new faults",
          .flag = &hunt.keeps_weights},
+        {"--features", NULL, "LIST|all|none", "what variants may need (what all targets take)",
+         .text = &features},
         {"--pipeline-share", NULL, "PERCENT",
          "of variants, that go through host-side transforms (15)", .number = &piped_percent,
          .most = 100},
@@ -103,6 +105,7 @@ static bool run(sm_invocation *call)
     };
     bool ok =
         sm_parse_options(call, options) && parse_shard(call, shard, &hunt) &&
+        (!features || sm_parse_features(features, &hunt.fuzzing.features, &call->error)) &&
         sm_open_targets(call, &targets, &hunt.targets) &&
         (hunt.targets.count || sm_fail_usage(&call->error, "--target or --targets is required")) &&
         (!ignore_list || read_ignore_list(call, ignore_list, &hunt.ignored)) &&
@@ -112,6 +115,7 @@ static bool run(sm_invocation *call)
             sm_add_donor_corpus(&donors, &corpus);
         hunt.fuzzing.donors = sm_donors_of(&donors);
         hunt.fuzzing.for_wgsl = language;
+        hunt.probes_features = !features;
         if (!seed_given)
             sm_print_seed(hunt.seed);
         hunt.seconds = hunt.seconds > 0 || hunt.count ? hunt.seconds : DEFAULT_SECONDS;

@@ -108,6 +108,12 @@ static uint32_t next_in_cycle(sm_schedule *plan)
 
 static uint32_t next_row(sm_schedule *plan)
 {
+    /* The version is best raised first: other kinds need it, and some stand in its way. */
+    const sm_proposer *p = plan->proposer;
+    if (plan->enabled[SM_ROW_raise_version] && !p->recording->count && !plan->idle &&
+        sm_newest_minor_with(p->features) > sm_minor_version(p->module) &&
+        sm_chance(plan->proposer, 80))
+        return SM_ROW_raise_version;
     if (plan->options.strategy == SM_STRATEGY_LOOPED)
         return next_in_cycle(plan);
     if (!plan->queue.count || sm_chance(plan->proposer, 50))
@@ -145,6 +151,7 @@ void sm_start_fuzzing(sm_fuzzer *fuzzer, uint64_t seed, uint32_t steps,
                                      .sites = sites,
                                      .donors = options->donors,
                                      .for_wgsl = options->for_wgsl,
+                                     .features = options->features,
                                      .recording = &fuzzer->recording,
                                      .steps_left = steps,
                                      .inspector = options->inspector,

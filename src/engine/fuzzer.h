@@ -2,6 +2,7 @@
 #ifndef SM_ENGINE_FUZZER_H
 #define SM_ENGINE_FUZZER_H
 
+#include "morph/features.h"
 #include "morph/proposer.h"
 
 enum {
@@ -24,6 +25,7 @@ typedef struct {
     uint8_t weights[SM_KIND_COUNT];
     bool all_kinds; /* leave none of the allowed kinds out of the swarm */
     bool for_wgsl;
+    uint32_t features; /* sm_feature bits: what a variant may need that its input does not */
     sm_strategy strategy;
     sm_donors donors;
     sm_inspector inspector;      /* after each entry */

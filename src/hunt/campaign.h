@@ -51,6 +51,7 @@ typedef struct {
     double started; /* as if it had never been cut off */
     sm_original_slot *originals;
     sm_shader trivial;
+    uint32_t features; /* that variants draw from */
 
     pthread_mutex_t lock; /* guards the rest, and the calls back */
     pthread_cond_t is_done;
@@ -96,6 +97,8 @@ static inline uint32_t sm_index_of(const sm_campaign *campaign, const sm_target 
 /* In probe.c. A target that passes no shader is broken or wrongly set up, and nothing is its fault.
  */
 bool sm_probe_target(sm_hunter *hunter, sm_target *target);
+/* One trial, with the target's plainest flags. */
+bool sm_compile_as_it_is(sm_hunter *hunter, const sm_target *target, const sm_shader *shader);
 /* Fails if it has broken down since: on a full disk, say. */
 bool sm_still_works(sm_hunter *hunter, const sm_target *target);
 /* Completes an order for a variant, after trying the original if that is still to do. Its target
@@ -105,6 +108,9 @@ bool sm_prepare_order(sm_hunter *hunter, uint32_t shader, sm_order *order);
  * given. */
 bool sm_provoke_fault(sm_hunter *hunter);
 const sm_original *sm_original_at(sm_campaign *campaign, uint32_t shader);
+
+/* In features.c. Sets the campaign's features. */
+bool sm_probe_features(sm_hunter *hunter);
 
 /* In follow_up.c. Deals with the fault that the hunter's last trial met on the specimen: counts it
  * and, if it is new, confirms it, cuts it down and writes its folder. */

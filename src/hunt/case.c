@@ -11,6 +11,7 @@ bool sm_start_case(sm_case *c, sm_specimen specimen, const sm_order *order, cons
         c->order.expected = NULL;
     if (c->order.expected)
         c->order.expected = sm_run_of(c->original);
+    c->order.environment = sm_environment_for(specimen.variant, order->environment);
     c->order.flags = (sm_word_list){0};
     for (uint32_t i = 0; i < order->flags.count; i++)
         sm_list_push(&c->arena, &c->order.flags, order->flags.items[i]);

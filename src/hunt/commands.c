@@ -109,7 +109,7 @@ sm_commands sm_commands_for(const sm_target *target, sm_word_list flags, sm_envi
     for (uint32_t i = 0; i < flags.count; i++)
         ADD(arena, &c.compile, flags.items[i]);
     if (target->type == SM_SPIRV_OPT)
-        add_optimiser(&c, target, environment, arena);
+        add_optimiser(&c, target, sm_environment_for(module, environment), arena);
     else if (target->type == SM_SPIRV_CROSS)
         add_cross_compiler(&c, target, module, arena);
     return c;

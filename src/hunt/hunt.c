@@ -29,6 +29,8 @@ static void generate(sm_hunter *hunter, const sm_shader *shader, sm_random *rand
     uint32_t least = (uint32_t)FEWEST_STEPS << sm_random_below(random, doublings);
     uint32_t steps = sm_random_between(random, least, 2 * least);
     sm_fuzz_options fuzzing = options->fuzzing;
+    if (campaign->features)
+        fuzzing.features = sm_draw_features(campaign->features, random);
     fuzzing.strategy = sm_random_chance(random, 25) ? SM_STRATEGY_LOOPED : SM_STRATEGY_RANDOM;
     SM_LOCKED(campaign,
               sm_draw_kind_weights(&campaign->learning, random, !fuzzing.classic, fuzzing.weights));
@@ -265,7 +267,7 @@ static bool prepare(sm_campaign *campaign)
     sm_progress *progress = &campaign->status.progress;
     const char *shard =
         sm_arena_format(&campaign->arena, "%u/%u", options->shard, options->shard_count);
-    ok = ok && (!options->is_triage || sm_provoke_fault(&scout)) &&
+    ok = ok && sm_probe_features(&scout) && (!options->is_triage || sm_provoke_fault(&scout)) &&
          (campaign->store = sm_store_create(options->folder, &scout.error)) &&
          sm_store_begin(campaign->store, options->command, shard, progress, &scout.error) &&
          sm_recall_findings(campaign, &scout.error);

@@ -40,6 +40,7 @@ typedef struct {
     uint32_t most_findings;  /* of each target */
     sm_fuzz_options fuzzing; /* but for the strategy, which each variant draws */
     bool keeps_weights;     /* it does not learn, so that a variant follows from its number alone */
+    bool probes_features;   /* take what all targets have, in place of `fuzzing.features` */
     uint32_t piped_percent; /* of variants, which go through a random pipeline */
     sm_limits limits;       /* of each run of a target; its `stop` also ends the hunt */
     const char *const *worker; /* as in sm_vulkan_options */

@@ -10,7 +10,7 @@ enum {
     TRIES_OF_TRIAGE = 10,
 };
 
-static bool compile(sm_hunter *hunter, const sm_target *target, const sm_shader *shader)
+bool sm_compile_as_it_is(sm_hunter *hunter, const sm_target *target, const sm_shader *shader)
 {
     sm_order order = {target, sm_draw_flags(target, NULL, &hunter->arena),
                       .environment = shader->environment};
@@ -28,7 +28,7 @@ bool sm_probe_target(sm_hunter *hunter, sm_target *target)
     double deadline = sm_now() + MOST_PROBING_SECONDS;
     const sm_shader *shader = &campaign->trivial;
     for (uint32_t next = 0;; shader = &corpus->items[next++]) {
-        if (!compile(hunter, target, shader))
+        if (!sm_compile_as_it_is(hunter, target, shader))
             return false;
         campaign->targets[sm_index_of(campaign, target)].touchstone = shader;
         if (sm_has_passed(trial->result) || trial->result == SM_INTERRUPTED)
@@ -46,7 +46,7 @@ bool sm_still_works(sm_hunter *hunter, const sm_target *target)
     const sm_shader *shader = campaign->targets[sm_index_of(campaign, target)].touchstone;
     /* One whose faults come and go gets a few tries. */
     for (int tries = 0; tries < 5; tries++) {
-        if (!compile(hunter, target, shader))
+        if (!sm_compile_as_it_is(hunter, target, shader))
             return false;
         if (!sm_is_fault(hunter->trial.result))
             return true;

@@ -21,6 +21,8 @@ typedef struct {
 typedef struct {
     sm_answer (*judge)(const void *context, const sm_module *m);
     const void *context;
+    /* How many of the versions up to 1.6 are past an environment that the user named. */
+    uint32_t versions_barred;
 } sm_validator;
 
 /* All that a transformation reads and changes. A zeroed one may be copied to or freed. */

@@ -15,6 +15,8 @@ struct sm_proposer {
     sm_id next_fresh_id;
     sm_donors donors;
     bool for_wgsl;
+    uint32_t features; /* sm_feature bits */
+    uint32_t tries_at_raising;
 
     sm_recording *recording;
     uint32_t steps_left;

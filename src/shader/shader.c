@@ -100,7 +100,8 @@ bool sm_shader_validate(sm_shader *shader, sm_environment wanted, sm_error *erro
     /* The shader itself may be moved, but what its arena holds stays in place. */
     sm_environment *environment = sm_arena_new(&shader->arena, sm_environment, 1);
     *environment = shader->environment;
-    shader->state.validator = (sm_validator){judge, environment};
+    shader->state.validator =
+        (sm_validator){judge, environment, sm_versions_barred_by(*environment)};
     return true;
 }
 

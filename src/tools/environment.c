@@ -63,6 +63,29 @@ sm_environment sm_universal_for(const sm_words *module, sm_environment environme
     return environment;
 }
 
+static uint32_t newest_minor_named(sm_environment environment)
+{
+    const char *const *names = sm_is_vulkan(environment) ? vulkan_names : universal_names;
+    for (uint32_t minor = SM_NEWEST_MINOR_VERSION + 1; minor--;)
+        if (strcmp(names[minor], environment.name) == 0)
+            return minor;
+    return SM_NEWEST_MINOR_VERSION;
+}
+
+uint32_t sm_versions_barred_by(sm_environment environment)
+{
+    return environment.is_chosen ? 0 : SM_NEWEST_MINOR_VERSION - newest_minor_named(environment);
+}
+
+sm_environment sm_environment_for(const sm_words *module, sm_environment environment)
+{
+    if (environment.is_chosen && module->count > SM_VERSION_WORD &&
+        minor_version(module) > newest_minor_named(environment))
+        environment.name =
+            (sm_is_vulkan(environment) ? vulkan_names : universal_names)[minor_version(module)];
+    return environment;
+}
+
 void sm_describe_environment(sm_environment environment, sm_text *text)
 {
     sm_text_add(text, environment.name);
@@ -91,7 +114,7 @@ bool sm_parse_environment(const char *description, sm_arena *arena, sm_environme
 bool sm_validate(const sm_words *module, sm_environment environment, sm_error *error)
 {
     spv_target_env target;
-    bool known = spvParseTargetEnv(environment.name, &target);
+    bool known = spvParseTargetEnv(sm_environment_for(module, environment).name, &target);
     assert(known);
     spv_context context = spvContextCreate(target);
     spv_validator_options options = spvValidatorOptionsCreate();
@@ -117,6 +140,7 @@ bool sm_choose_environment(const sm_words *module, sm_environment *environment, 
     /* Each adds to those before it. All are features that a device may have. */
     static const sm_relaxation features[] = {
         SM_SCALAR_BLOCK_LAYOUT, SM_WORKGROUP_SCALAR_BLOCK_LAYOUT, SM_ALLOW_LOCAL_SIZE_ID};
+    environment->is_chosen = true;
     sm_environment vulkan = *environment;
     vulkan.name = vulkan_names[minor_version(module)];
     for (size_t tried = 0; !environment->universal; vulkan.relaxed[features[tried++]] = true) {

@@ -27,6 +27,7 @@ typedef struct {
     const char *name; /* as `--target-env` spells it */
     bool universal;   /* without a name: do not try Vulkan */
     bool relaxed[SM_RELAXATION_COUNT];
+    bool is_chosen; /* and not named by the user, so it moves on with a module's version */
 } sm_environment;
 
 static inline bool sm_is_vulkan(sm_environment environment)
@@ -40,13 +41,18 @@ bool sm_check_environment_name(const char *name, sm_error *error);
 /* The module's own version of universal SPIR-V, with the same relaxations. */
 sm_environment sm_universal_for(const sm_words *module, sm_environment environment);
 
+/* The same, unless it was chosen for an earlier version than the module has. */
+sm_environment sm_environment_for(const sm_words *module, sm_environment environment);
+/* How many of the latest versions of SPIR-V it neither takes nor may move on to. */
+uint32_t sm_versions_barred_by(sm_environment environment);
+
 /* Appends the name and the flags. */
 void sm_describe_environment(sm_environment environment, sm_text *text);
 /* The reverse. An empty description leaves all to sm_choose_environment. */
 bool sm_parse_environment(const char *description, sm_arena *arena, sm_environment *environment,
                           sm_error *error);
 
-/* On failure the message is the validator's, on one line. */
+/* By sm_environment_for. On failure the message is the validator's, on one line. */
 bool sm_validate(const sm_words *module, sm_environment environment, sm_error *error);
 
 /* Validates the module. If the environment has no name, it becomes the strictest that the module
