@@ -1,0 +1,60 @@
+/* Writes blocks, branches and phis. */
+#ifndef SM_MORPH_LOOPS_BLOCKS_H
+#define SM_MORPH_LOOPS_BLOCKS_H
+
+#include "morph/divergence/varying.h"
+
+enum {
+    SM_IDS_OF_TRUTH = 2,
+    SM_IDS_OF_HIDDEN_ZERO = SM_IDS_OF_VARYING + SM_IDS_OF_ZERO,
+    SM_IDS_OF_COUNTER = 8,
+};
+
+typedef struct {
+    sm_state *s;
+    sm_builder b;
+    sm_trust deadness; /* of the place where the new blocks go */
+} sm_flow_builder;
+
+/* New blocks must run only if `block` does. */
+sm_flow_builder sm_start_flow(sm_state *s, const Sm__IdRange *ids, const sm_inst *block);
+
+/* After each of these three, code goes to the end of the block. The last takes away its terminator.
+ */
+sm_inst *sm_begin_block(sm_flow_builder *f, sm_place place, sm_id label);
+sm_inst *sm_begin_dead_block(sm_flow_builder *f, sm_place place, sm_id label);
+void sm_reopen_block(sm_flow_builder *f, const sm_inst *block);
+
+void sm_emit_jump(sm_flow_builder *f, sm_id target);
+void sm_emit_fork(sm_flow_builder *f, sm_id condition, sm_id if_true, sm_id if_false);
+/* A fork that always goes the same way. */
+void sm_emit_guard(sm_flow_builder *f, sm_id condition, sm_id if_true, sm_id if_false);
+void sm_emit_loop_merge(sm_flow_builder *f, sm_id merge, sm_id continue_target);
+void sm_emit_selection_merge(sm_flow_builder *f, sm_id merge);
+
+/* At the start of the block. */
+sm_inst *sm_add_phi(sm_module *m, const sm_inst *block, sm_id type, sm_id id, sm_operands pairs);
+/* Gives each of the block's phis a null for an edge on which its value does not matter. That takes
+ * an id for each. */
+void sm_add_null_pairs(sm_flow_builder *f, const sm_inst *block, sm_id parent);
+sm_inst_list sm_phis_of(sm_module *m, const sm_inst *block);
+/* Whether all are of plain types, unmarked, and have room for more pairs. */
+bool sm_has_simple_phis(sm_module *m, const sm_inst *block);
+/* In the operands of a branch or merge instruction. */
+void sm_retarget(sm_module *m, sm_inst *inst, sm_id old, sm_id replacement);
+
+sm_id sm_declare_truth(sm_builder *b, bool value);
+sm_id sm_declare_null(sm_builder *b, sm_id type);
+/* An unsigned word: the constant, if `varying` is NULL. */
+sm_id sm_emit_hidden_zero(sm_flow_builder *f, const Sm__Varying *varying);
+
+typedef struct {
+    sm_id now, next;
+} sm_counter;
+
+/* Counts from 0 in a phi of `header`. The addition goes where the builder is. */
+sm_counter sm_emit_counter(sm_builder *b, const sm_inst *header, sm_id preheader, sm_id latch);
+/* Takes two ids. */
+sm_id sm_emit_comparison(sm_builder *b, SpvOp op, sm_id left, sm_id right);
+
+#endif
