@@ -47,5 +47,10 @@ const char *sm_why_join_is_invalid(sm_module *m, const sm_inst *block)
     /* Older validators refuse a branch to a continue target from code that lies in no construct. */
     if (loop && sm_merge_block(m, loop) == block && sm_is_continue_target(m, above))
         return "the loop would vanish, and its back edge lead to a continue target";
+    if (sm_is_continue_target(m, block)) {
+        sm_for_predecessors(edge, m, above)
+            if (!sm_is_reachable(m, edge.block) && !sm_enclosing_construct(m, edge.block))
+                return "code that lies in no construct would branch to a continue target";
+    }
     return NULL;
 }
