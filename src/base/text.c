@@ -19,15 +19,17 @@ void sm_text_add(sm_text *text, const char *string)
 void sm_text_format(sm_text *text, const char *format, ...)
 {
     va_list arguments;
-    va_start(arguments, format);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
-    va_end(arguments);
-
-    sm_vector_reserve(text, text->count + length + 1);
-    va_start(arguments, format);
-    vsnprintf(text->items + text->count, length + 1, format, arguments);
-    va_end(arguments);
-    text->count += (uint32_t)length;
+    for (size_t length = 0;;) {
+        sm_vector_reserve(text, text->count + length + 1);
+        size_t room = text->capacity - text->count;
+        va_start(arguments, format);
+        length = (size_t)vsnprintf(text->items + text->count, room, format, arguments);
+        va_end(arguments);
+        if (length < room) {
+            text->count += (uint32_t)length;
+            return;
+        }
+    }
 }
 
 void sm_text_add_shell_word(sm_text *text, const char *word)

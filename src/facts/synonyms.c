@@ -22,9 +22,13 @@ void sm_synonyms_free(sm_synonyms *s)
     sm_vector_free(&s->equations);
 }
 
+/* A large composite mostly gets its parts in order, so the one wanted is new, or near the front. */
 static sm_datum find_part(const sm_synonyms *s, sm_datum whole, uint32_t index)
 {
-    sm_datum part = s->data.items[whole].first_part;
+    const sm_datum_info *outer = &s->data.items[whole];
+    if (index >= outer->part_limit)
+        return 0;
+    sm_datum part = outer->first_part;
     while (part && s->data.items[part].index != index)
         part = s->data.items[part].next_part;
     return part;
@@ -68,6 +72,7 @@ static sm_datum part_of(sm_synonyms *s, const sm_module *m, sm_datum whole, uint
                                         .whole = whole,
                                         .next_part = outer->first_part});
     s->data.items[whole].first_part = part;
+    s->data.items[whole].part_limit = SM_MAX(s->data.items[whole].part_limit, index + 1);
     return part;
 }
 

@@ -35,6 +35,7 @@ typedef struct {
     uint32_t index; /* within `whole` */
     sm_datum whole, first_part, next_part;
 
+    uint32_t part_limit;  /* above the index of each of its parts */
     sm_datum leader;      /* towards the representative of its class; 0 if no fact mentions it */
     sm_datum next_member; /* a ring through the class */
     /* Of a representative only: */

@@ -13,7 +13,8 @@ bool sm_is_plain_constant(sm_module *m, sm_id id)
         uint32_t op = constant ? constant->op : SpvOpNop;
         if (op == SpvOpConstantComposite || op == SpvOpSpecConstantComposite) {
             for (uint32_t i = 0; i < constant->arg_count; i++)
-                if (sm_map_add(&seen, sm_arg(m, constant, i)))
+                if (sm_op_of(m, sm_arg(m, constant, i)) != SpvOpConstant &&
+                    sm_map_add(&seen, sm_arg(m, constant, i)))
                     sm_list_push(&m->scratch, &pending, sm_arg(m, constant, i));
         } else if (op != SpvOpConstantTrue && op != SpvOpConstantFalse && op != SpvOpConstant &&
                    op != SpvOpConstantNull) {

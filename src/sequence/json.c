@@ -1,5 +1,6 @@
 #include "sequence/json.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <string.h>
 
@@ -164,9 +165,12 @@ ProtobufCMessage *sm_message_from_json(sm_arena *arena,
 
 static void write_message(sm_text *json, const ProtobufCMessage *message, int depth);
 
+/* Formatting these with printf would take a fifth of a replay's time. */
 static void start_line(sm_text *json, bool first, int depth)
 {
-    sm_text_format(json, "%s\n%*s", first ? "" : ",", depth, "");
+    static const char start[] = ",\n                                ";
+    assert((size_t)depth + 2 < sizeof start);
+    sm_text_append(json, start + first, (size_t)depth + 2 - first);
 }
 
 static void write_value(sm_text *json, const ProtobufCFieldDescriptor *field, sm_field_value value,
@@ -185,7 +189,9 @@ static void write_value(sm_text *json, const ProtobufCFieldDescriptor *field, sm
 static void write_field(sm_text *json, const ProtobufCMessage *message,
                         const ProtobufCFieldDescriptor *field, int depth)
 {
-    sm_text_format(json, "\"%s\": ", camel_case(field->name).text);
+    sm_text_add(json, "\"");
+    sm_text_add(json, camel_case(field->name).text);
+    sm_text_add(json, "\": ");
     if (!sm_field_is_repeated(field)) {
         write_value(json, field, sm_field_get(message, field, 0), depth);
         return;

@@ -123,7 +123,15 @@ bool sm_validate(const sm_words *module, sm_environment environment, sm_error *e
             relaxations[i].set(options, true);
     spv_const_binary_t binary = {module->items, module->count};
     spv_diagnostic diagnostic = NULL;
+    /* Names for ids take a third of the time, and only a complaint has a use for them. */
+    spvValidatorOptionsSetFriendlyNames(options, false);
     spv_result_t result = spvValidateWithOptions(context, options, &binary, &diagnostic);
+    if (result != SPV_SUCCESS && diagnostic && strchr(diagnostic->error, '%')) {
+        spvDiagnosticDestroy(diagnostic);
+        diagnostic = NULL;
+        spvValidatorOptionsSetFriendlyNames(options, true);
+        result = spvValidateWithOptions(context, options, &binary, &diagnostic);
+    }
     spvValidatorOptionsDestroy(options);
     spvContextDestroy(context);
     if (result != SPV_SUCCESS)

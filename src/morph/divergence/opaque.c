@@ -59,8 +59,8 @@ static sm_id zero_of(term *t, uint32_t form)
         a = with(t, SpvOpBitwiseOr, x, t->salt);
         a = both(t, SpvOpIAdd, a, with(t, SpvOpBitwiseAnd, x, t->salt));
         return both(t, SpvOpISub, a, with(t, SpvOpIAdd, x, t->salt));
-    case 3: /* a number is less than twice its lowest bit, modulo that */
-        a = both(t, SpvOpBitwiseAnd, x, sm_emit(t->b, SpvOpSNegate, t->word, SM_OPERANDS(x)));
+    case 3: /* x - 1 lacks the lowest bit of x */
+        a = both(t, SpvOpBitwiseAnd, x, both(t, SpvOpISub, sm_declare_number(t->b, t->word, 0), x));
         return both(t, SpvOpBitwiseAnd, a, with(t, SpvOpISub, x, 1));
     case 4: /* a remainder is less than the divisor */
         a = with(t, SpvOpUMod, x, t->salt % 61 + 2);
@@ -98,8 +98,10 @@ static comparison bound_by_range(term *t)
         return (comparison){SpvOpINotEqual, SpvOpIEqual, t->x,
                             sm_declare_number(t->b, t->word, range.most + 1)};
     bool is_upper = t->salt & 1 || (!is_signed && !range.least);
-    sm_id limit = sm_declare_number(t->b, t->word, is_upper ? range.most : range.least);
-    sm_id left = is_upper ? t->x : limit, right = is_upper ? limit : t->x;
+    sm_id type = is_signed ? sm_declare_int_type(t->b, 32, true) : t->word;
+    sm_id x = sm_emit_bitcast(t->b, type, t->x);
+    sm_id limit = sm_declare_number(t->b, type, is_upper ? range.most : range.least);
+    sm_id left = is_upper ? x : limit, right = is_upper ? limit : x;
     return is_signed ? (comparison){SpvOpSLessThanEqual, SpvOpSGreaterThan, left, right}
                      : at_most(left, right);
 }

@@ -125,8 +125,8 @@ static sm_id emit_loop(loop *l, sm_inst *before)
         sm_def(m, sm_emit(b, SpvOpPhi, l->type, SM_OPERANDS(zero, before->id, zero, latch)));
     l->carried =
         sm_def(m, sm_emit(b, SpvOpPhi, l->type, SM_OPERANDS(l->value, before->id, zero, latch)));
-    sm_id stays =
-        l->t->test == TEST(AT_TOP) ? compare(l, SpvOpSLessThan, l->counter->id, l->trips) : 0;
+    SpvOp less = sm_is_signed_type(m, l->type) ? SpvOpSLessThan : SpvOpULessThan;
+    sm_id stays = l->t->test == TEST(AT_TOP) ? compare(l, less, l->counter->id, l->trips) : 0;
     sm_emit(b, SpvOpLoopMerge, 0, SM_OPERANDS(exit, latch, SpvLoopControlMaskNone));
 
     const sm_inst *body = sm_start_block(b, l->merge);

@@ -33,7 +33,7 @@ static void apply(sm_state *s, const entry *t)
     const sm_id sides[] = {t->decoy_id, t->use->id_of_interest};
     sm_set_arg(
         m, use.user, use.index,
-        sm_emit_select(&b, condition, sides[t->condition_value], sides[!t->condition_value]));
+        sm_emit_select(&b, condition, sides[t->condition_value != 0], sides[!t->condition_value]));
 }
 
 static void propose(sm_proposer *p)

@@ -33,14 +33,15 @@ static void note_untouched_parts(sm_state *s, const entry *t)
     sm_module *m = &s->module;
     uint32_t path[SM_MAX_TYPE_DEPTH], limit = s->facts.synonyms.data.count + MOST_NEW_DATA;
     sm_id type = sm_type_of(m, t->composite_id);
-    for (uint32_t level = 0; level < t->n_index; level++) {
+    sm_trust trust = sm_trust_in_copy(s, t->composite_id, t->fresh_id);
+    for (uint32_t level = 0; trust && level < t->n_index; level++) {
         sm_operands sibling = {path, level + 1};
         uint32_t count = sm_element_count(m, type);
         for (uint32_t i = 0; i < count && s->facts.synonyms.data.count < limit; i++) {
             path[level] = i;
             if (i != t->index[level])
-                sm_note_copy(s, (sm_data){t->composite_id, sibling},
-                             (sm_data){t->fresh_id, sibling});
+                sm_add_synonym(&s->facts, m, (sm_data){t->composite_id, sibling},
+                               (sm_data){t->fresh_id, sibling}, trust);
         }
         path[level] = t->index[level];
         type = sm_element_type(m, type, path[level]);

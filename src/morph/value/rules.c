@@ -3,19 +3,25 @@
 #include "analysis/values.h"
 #include "facts/marks.h"
 
-static bool may_lose_precision(sm_module *m, sm_data data)
+static bool may_lose_precision(sm_module *m, sm_id value)
 {
-    return sm_has_trait(m, sm_type_of(m, data.root), SM_TRAIT_RELAXED);
+    return sm_has_trait(m, sm_type_of(m, value), SM_TRAIT_RELAXED);
+}
+
+sm_trust sm_trust_in_copy(sm_state *s, sm_id source, sm_id copy)
+{
+    sm_module *m = &s->module;
+    if (!sm_is_synonym_worthy(&s->facts, m, source))
+        return SM_UNCLAIMED;
+    return sm_trust_if(!sm_is_undef(m, source) && !may_lose_precision(m, source) &&
+                       !may_lose_precision(m, copy));
 }
 
 void sm_note_copy(sm_state *s, sm_data source, sm_data copy)
 {
-    sm_module *m = &s->module;
-    if (!sm_is_synonym_worthy(&s->facts, m, source.root))
-        return;
-    bool exact = !sm_is_undef(m, source.root) && !may_lose_precision(m, source) &&
-                 !may_lose_precision(m, copy);
-    sm_add_synonym(&s->facts, m, source, copy, sm_trust_if(exact));
+    sm_trust trust = sm_trust_in_copy(s, source.root, copy.root);
+    if (trust)
+        sm_add_synonym(&s->facts, &s->module, source, copy, trust);
 }
 
 const char *sm_why_not_value_type(sm_module *m, sm_id type)

@@ -8,6 +8,8 @@
  * is untrusted if the source is undefined, or if either lies in a struct that may lose precision.
  */
 void sm_note_copy(sm_state *s, sm_data source, sm_data copy);
+/* The trust that it would give any part; unclaimed if it would record nothing. */
+sm_trust sm_trust_in_copy(sm_state *s, sm_id source, sm_id copy);
 
 /* Why a new instruction cannot move values of this type about, or NULL. */
 const char *sm_why_not_value_type(sm_module *m, sm_id type);
