@@ -15,7 +15,7 @@ bool sm_can_be_carried(sm_module *m, const sm_inst *value, uint32_t unused)
            sm_lane_count(m, value->type) <= SM_MOST_PARTS;
 }
 
-const char *sm_why_not_carry(sm_state *s, sm_use use)
+const char *sm_why_not_carry_operand(sm_state *s, sm_use use)
 {
     sm_module *m = &s->module;
     const char *reason = sm_why_not_reroute(s, use);

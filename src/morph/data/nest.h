@@ -28,7 +28,7 @@ typedef struct {
 /* A filter: the value is small, and its type may be nested and kept in any variable. */
 bool sm_can_be_carried(sm_module *m, const sm_inst *value, uint32_t unused);
 /* Why the use is not of such a value or cannot be rerouted, or NULL. */
-const char *sm_why_not_carry(sm_state *s, sm_use use);
+const char *sm_why_not_carry_operand(sm_state *s, sm_use use);
 
 const char *sm_why_not_nest(sm_module *m, sm_nesting nesting, sm_id carried);
 sm_nest_types sm_declare_nest(sm_builder *b, sm_nesting nesting, sm_id carried);

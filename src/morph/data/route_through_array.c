@@ -34,7 +34,7 @@ static sm_verdict check(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
     sm_use use = sm_resolve_use(m, t->use);
-    SM_INAPPLICABLE_FOR(sm_why_not_carry(s, use));
+    SM_INAPPLICABLE_FOR(sm_why_not_carry_operand(s, use));
     sm_id value = t->use->id_of_interest;
     SM_INAPPLICABLE_FOR(sm_why_not_nest(m, SM_NESTING_OF(t), sm_type_of(m, value)));
     SM_NEED(t->n_levels, "there is nothing to index");

@@ -28,7 +28,7 @@ static uint32_t ids_needed(size_t depth)
 static sm_verdict check(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
-    SM_INAPPLICABLE_FOR(sm_why_not_carry(s, sm_resolve_use(m, t->use)));
+    SM_INAPPLICABLE_FOR(sm_why_not_carry_operand(s, sm_resolve_use(m, t->use)));
     SM_INAPPLICABLE_FOR(
         sm_why_not_nest(m, SM_NESTING_OF(t), sm_type_of(m, t->use->id_of_interest)));
     SM_NEED(t->form < FORM_COUNT, "there is no such form");

@@ -85,7 +85,7 @@ static sm_verdict check(sm_state *s, const entry *t)
     sm_module *m = &s->module;
     sm_use use = sm_resolve_use(m, t->use);
     SM_NEED_IDS(t, IDS);
-    SM_INAPPLICABLE_FOR(sm_why_not_carry(s, use));
+    SM_INAPPLICABLE_FOR(sm_why_not_carry_operand(s, use));
     sm_id type = sm_type_of(m, t->use->id_of_interest);
     SM_NEED(t->form < FORM_COUNT, "there is no such form");
     SM_NEED(t->form != ATOMICS || sm_is_int32_type(m, type), "atomics need a word");
