@@ -1,3 +1,5 @@
+#include <assert.h>
+
 #include "morph/loops/span.h"
 
 typedef Sm__MakeStateMachine entry;
@@ -82,7 +84,7 @@ static void carry(sm_builder *b, const machine *at, sm_id id, sm_id initial, con
 }
 
 /* Adds what follows the states, and leads them there. Returns the switch's merge block. */
-static sm_inst *add_way_round(sm_flow_builder *f, const entry *t, machine *at)
+static sm_inst *add_way_round(sm_flow_builder *f, const entry *t, uint32_t count, machine *at)
 {
     sm_module *m = f->b.m;
     sm_inst *merge = sm_begin_block(f, sm_before(at->after), sm_take_id(&f->b));
@@ -91,7 +93,7 @@ static sm_inst *add_way_round(sm_flow_builder *f, const entry *t, machine *at)
     at->latch = sm_begin_block(f, sm_before(at->after), latch);
     sm_emit_jump(f, at->header->id);
     at->join = t->continues_from_switch ? at->latch : merge;
-    at->source_count = (uint32_t)t->n_cut - (t->breaks_from_switch ? 2 : 1);
+    at->source_count = t->breaks_from_switch ? count - 1 : count;
     for (uint32_t i = 0; i < at->source_count; i++)
         sm_set_arg(m, sm_terminator(m, at->sources[i]), 0, at->join->id);
     if (t->continues_from_switch)
@@ -101,10 +103,10 @@ static sm_inst *add_way_round(sm_flow_builder *f, const entry *t, machine *at)
 
 /* The last state is the default. */
 static void add_dispatch(sm_flow_builder *f, const entry *t, const machine *at, sm_id state,
-                         sm_inst *const *starts, const sm_inst *merge)
+                         sm_inst_list starts, const sm_inst *merge)
 {
     sm_builder *b = &f->b;
-    uint32_t count = (uint32_t)t->n_cut - 1;
+    uint32_t count = starts.count;
     sm_id label = sm_take_id(b), is_running = 0;
     b->place = sm_end_of(at->header);
     if (!t->breaks_from_switch)
@@ -117,10 +119,10 @@ static void add_dispatch(sm_flow_builder *f, const entry *t, const machine *at, 
         sm_emit_jump(f, label);
     sm_begin_block(f, sm_after(at->header), label);
     sm_emit_selection_merge(f, merge->id);
-    uint32_t words[2 * MOST_STATES] = {state, starts[count - 1]->id};
+    uint32_t words[2 * MOST_STATES] = {state, starts.items[count - 1]->id};
     for (uint32_t i = 1; i < count; i++) {
         words[(size_t)2 * i] = t->state[i - 1];
-        words[(size_t)2 * i + 1] = starts[i - 1]->id;
+        words[(size_t)2 * i + 1] = starts.items[i - 1]->id;
     }
     sm_emit(b, SpvOpSwitch, 0, (sm_operands){words, 2 * count});
 }
@@ -131,6 +133,7 @@ static void apply(sm_state *s, const entry *t)
     sm_module *m = &s->module;
     states all;
     read_states(m, t, &all);
+    assert(all.count >= 2 && all.count <= MOST_STATES);
     machine at = {.before = sm_at(m, all.cuts[0]->parent)};
     sm_flow_builder f = sm_start_flow(s, t->fresh_ids, at.before);
     sm_builder *b = &f.b;
@@ -144,7 +147,7 @@ static void apply(sm_state *s, const entry *t)
         at.after = starts[i + 1] = sm_split_before(s, b, all.cuts[i + 1]);
     }
     at.header = sm_begin_block(&f, sm_after(at.before), sm_take_id(b));
-    const sm_inst *merge = add_way_round(&f, t, &at);
+    const sm_inst *merge = add_way_round(&f, t, all.count, &at);
 
     sm_reopen_block(&f, at.before);
     sm_id initial = sm_declare_word(b, t->state[0]), state = sm_take_id(b);
@@ -163,7 +166,7 @@ static void apply(sm_state *s, const entry *t)
             carry(b, &at, next_phi++, sm_declare_null(b, sm_type_of(m, values[i])), values);
         }
     }
-    add_dispatch(&f, t, &at, state, starts, merge);
+    add_dispatch(&f, t, &at, state, (sm_inst_list){.items = starts, .count = all.count}, merge);
 }
 
 static void propose(sm_proposer *p)

@@ -1,3 +1,5 @@
+#include <assert.h>
+
 #include "analysis/flow_edit.h"
 #include "morph/control/loop_depth.h"
 #include "morph/hazards.h"
@@ -73,6 +75,7 @@ static void apply(sm_state *s, const entry *t)
                sm_emit_comparison(&b, SpvOpULessThan, done.now, rotations));
 
     uint32_t count = (uint32_t)t->n_other_id + 1;
+    assert(count >= 2 && count <= MOST_PHIS);
     sm_id type = sm_type_of(m, t->use->id_of_interest), phis[MOST_PHIS] = {0};
     for (uint32_t i = 0; i < count; i++)
         phis[i] = sm_take_id(&b);

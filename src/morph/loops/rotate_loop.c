@@ -1,3 +1,5 @@
+#include <assert.h>
+
 #include "ir/decorations.h"
 #include "morph/loops/loop_copy.h"
 
@@ -106,6 +108,7 @@ static void apply(sm_state *s, const entry *t)
     loop_head head;
     sm_find_loop(m, t->header_block, &loop);
     find_head(m, &loop, &head);
+    assert(head.test);
     const sm_inst *tester = sm_at(m, head.test->parent);
     sm_flow_builder f = sm_start_flow(s, t->fresh_ids, loop.header);
     sm_close_loop(&f, &loop);
