@@ -163,7 +163,7 @@ static void propose(sm_proposer *p)
                .levels = nesting.levels,
                .moves = sm_arena_new(&m->scratch, Sm__PartMove *, MOST_MOVES),
                .storage_class = sm_draw_storage_class(p, use.user)};
-    t.starts_undefined = !p->for_wgsl && sm_chance(p, 40);
+    t.starts_undefined = !p->for_wgsl && sm_chance(p, 70);
     if (!p->for_wgsl && sm_chance(p, 25))
         t.varying = sm_draw_varying(p, sm_point_for_use(m, use));
     draw_moves(p, &t);
