@@ -4,6 +4,10 @@
 
 #include "base/text.h"
 
+enum {
+    FEW = 3
+};
+
 static const struct {
     const char *name;
     uint8_t chance;
@@ -61,6 +65,9 @@ uint32_t sm_draw_features(uint32_t offered, sm_random *random)
 {
     /* Some faults need several at once. */
     uint32_t boost = sm_random_chance(random, 10) ? 4 : 1, drawn = 0;
+    /* Someone who offers few wants to see them. */
+    if (__builtin_popcount(offered) <= FEW)
+        boost = 5;
     for (uint32_t bit = 0; bit < SM_FEATURE_COUNT; bit++)
         if (sm_random_chance(random, features_by_bit[bit].chance * boost))
             drawn |= 1u << bit;
