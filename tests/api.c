@@ -92,7 +92,9 @@ TEST(a_variant_with_donors_replays)
 {
     spvmorph_donors *donors = spvmorph_donors_create();
     spvmorph_donors_add(donors, module);
-    spvmorph_fuzz_options options = {sizeof options, .seed = 3, .donors = donors};
+    spvmorph_fuzz_options options = {sizeof options, .seed = 3, .donors = donors,
+                                     .features =
+                                         SPVMORPH_FEATURE_INT64 | SPVMORPH_FEATURE_SPIRV_1_5};
     spvmorph_replay_options strictly = {sizeof strictly, .sound = true, .strict = true};
     spvmorph_output *variant, *again;
     size_t size;

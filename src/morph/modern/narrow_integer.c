@@ -64,7 +64,8 @@ static void propose(sm_proposer *p)
     if (!use.user)
         return;
     uint32_t width = has_8 && (!has_16 || sm_chance(p, 50)) ? 8 : 16;
-    bool as_vector = sm_chance(p, 35), is_signed = sm_chance(p, 50);
+    bool as_vector = sm_chance(p, 35);
+    bool is_signed = as_vector ? sm_draw_signedness_for_bitcast(p, use) : sm_chance(p, 50);
     /* Most numbers in a shader are small, so their low bits show the most. */
     uint32_t lowest_bit = as_vector || sm_chance(p, 50) ? 0
                           : sm_chance(p, 60)            ? width * sm_below(p, 32 / width)

@@ -75,8 +75,9 @@ static void propose(sm_proposer *p)
         return;
     uint32_t placing = sm_below(p, PLACINGS), form = sm_below(p, SM_DETOUR_FORMS);
     uint32_t salt = sm_draw_salt(p);
+    bool is_signed = placing == PAIRED ? sm_draw_signedness_for_bitcast(p, use) : sm_chance(p, 50);
     SM_TRY(p, widen_integer, .use = sm_describe_use(p->module, use.user, use.index),
-           .is_signed = sm_chance(p, 50), .placing = placing, .form = form, .salt = salt,
+           .is_signed = is_signed, .placing = placing, .form = form, .salt = salt,
            .fresh_ids = sm_fresh_range(p, IDS));
 }
 

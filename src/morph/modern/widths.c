@@ -108,6 +108,12 @@ sm_id sm_emit_detour(sm_builder *b, sm_id value, uint32_t form, uint32_t salt)
     }
 }
 
+bool sm_draw_signedness_for_bitcast(sm_proposer *p, sm_use use)
+{
+    const sm_module *m = p->module;
+    return sm_is_signed_type(m, sm_type_of(m, sm_arg(m, use.user, use.index))) != sm_chance(p, 3);
+}
+
 uint32_t sm_draw_salt(sm_proposer *p)
 {
     static const uint32_t edges[] = {0x7f,   0x80,       0xff,       0x7fff,    0x8000,

@@ -30,6 +30,9 @@ sm_id sm_emit_with_number(sm_builder *b, SpvOp op, sm_id value, uint64_t number)
 /* The same value again, by way of arithmetic that wraps at its width. Any form and salt do. */
 sm_id sm_emit_detour(sm_builder *b, sm_id value, uint32_t form, uint32_t salt);
 
+/* For a bitcast of the operand. Translators to GLSL mostly refuse one that changes signedness,
+ * which would hide their other faults, so that is rare. */
+bool sm_draw_signedness_for_bitcast(sm_proposer *p, sm_use use);
 uint32_t sm_draw_salt(sm_proposer *p);
 
 #endif
