@@ -74,6 +74,10 @@ static void propose(sm_proposer *p)
     if (!use.user)
         return;
     uint32_t placing = sm_below(p, PLACINGS), form = sm_below(p, SM_DETOUR_FORMS);
+    /* A translator to GLSL may refuse a signed pair, which would hide its other faults. */
+    sm_id type = sm_type_of(p->module, sm_arg(p->module, use.user, use.index));
+    if (placing == PAIRED && sm_is_signed_type(p->module, type) && sm_chance(p, 90))
+        placing = SHIFTED;
     uint32_t salt = sm_draw_salt(p);
     bool is_signed = placing == PAIRED ? sm_draw_signedness_for_bitcast(p, use) : sm_chance(p, 50);
     SM_TRY(p, widen_integer, .use = sm_describe_use(p->module, use.user, use.index),
