@@ -66,7 +66,8 @@ static void run_one(trial *t, cutter *c, const sm_shader *shader, uint64_t seed)
     sm_error error;
     c->random = (sm_random){seed};
     sm_fuzz(&c->fuzzer, &shader->state, seed, sm_random_below(&c->random, MOST_ENTRIES),
-            &(sm_fuzz_options){.donors = t->donors}, &error);
+            &(sm_fuzz_options){.features = seed % 2 ? SM_ALL_FEATURES : 0, .donors = t->donors},
+            &error);
     sm_module_copy(m, &c->fuzzer.state.module);
     sm_module_write(m, &c->after);
     for (int i = 0; i < CUTS_PER_RUN; i++) {

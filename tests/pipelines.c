@@ -78,7 +78,8 @@ static void run_one(trial *t, runner *r, const sm_shader *shader, const sm_input
     sm_error error;
     sm_pipeline pipeline = {0};
     sm_fuzz(&r->fuzzer, &shader->state, seed, (uint32_t)t->steps,
-            &(sm_fuzz_options){.donors = t->donors}, &error);
+            &(sm_fuzz_options){.features = seed % 2 ? SM_ALL_FEATURES : 0, .donors = t->donors},
+            &error);
     sm_module_write(&r->fuzzer.state.module, &r->module);
     t->runs++;
     if (!sm_add_drawn_steps(&pipeline, SM_RANDOM_SET, seed, &error) ||

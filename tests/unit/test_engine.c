@@ -38,6 +38,7 @@ static const sm_shader *generate(rig *r, uint32_t seed, uint32_t count, sm_fuzz_
     if (!r->donors.slots.count)
         sm_add_donor_corpus(&r->donors, &r->corpus);
     options.donors = sm_donors_of(&r->donors);
+    options.features = sm_random_chance(&(sm_random){~seed}, 60) ? SM_ALL_FEATURES : 0;
     sm_arena_reset(&r->arena);
     require(sm_fuzz(&r->fuzzer, &shader->state, seed, count, &options, &r->error) &&
                 sm_decode_sequence(&r->arena, &r->fuzzer.recording.bytes, &sequence, &r->error),
