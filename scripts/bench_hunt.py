@@ -1,6 +1,6 @@
 """Measures the hunt. See docs/benchmarks.md.
 
-usage: bench_hunt.py SPVMORPH yield [SEED...] | planted | rates
+usage: bench_hunt.py SPVMORPH yield [--classic] [SEED...] | drivers TIME [ICD...] | planted | rates
 
 The campaigns are left in hunt-bench/.
 """
@@ -12,12 +12,14 @@ import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from measuring import ROOT, count_instructions
+from measuring import ROOT, copy_references, count_instructions
 
 OUT = ROOT / "hunt-bench"
 LAVAPIPE = "/usr/share/vulkan/icd.d/lvp_icd.x86_64.json"
@@ -44,6 +46,7 @@ class Hunt:
                 finding.get("standing", finding["kind"]),
                 finding["target"][-30:],
                 finding["signature"],
+                sorted({line.split()[0] for line in (folder / "shrunk.txt").open()})[:8],
                 sep="  ",
             )
 
@@ -51,7 +54,6 @@ class Hunt:
 def hunt(spvmorph: str, name: str, targets: list[dict[str, Any]], *options: str) -> Hunt:
     folder, targets_file = OUT / name, OUT / f"{name}.json"
     shutil.rmtree(folder, ignore_errors=True)
-    OUT.mkdir(exist_ok=True)
     targets_file.write_text(json.dumps(targets))
     command = [spvmorph, "hunt", "--targets", str(targets_file), "--out", str(folder), *options]
     start = time.perf_counter()
@@ -64,38 +66,66 @@ def hunt(spvmorph: str, name: str, targets: list[dict[str, Any]], *options: str)
     return Hunt(folder, seconds, share[1], json.loads(report))
 
 
-def count_as_the_baseline_does(findings: list[dict[str, str]]) -> int:
+def count_as_the_baseline_does(findings: list[dict[str, str]], target: str) -> int:
     """It had no stacks, ran nothing, and left timeouts out."""
     return len(
         {
-            (f["target"], "silent" if f["signature"].startswith("signal ") else f["signature"])
+            "silent" if f["signature"].startswith("signal ") else f["signature"]
             for f in findings
-            if f["kind"] not in ("wrong-result", "timeout")
+            if f["target"] == target and f["kind"] not in ("wrong-result", "timeout")
         }
     )
 
 
-def measure_yield(spvmorph: str, seeds: list[str]) -> None:
-    current = os.environ.get("SPIRV_OPT", ROOT / ".deps/spirv/bin/spirv-opt")
-    targets = [
-        {"name": "Debian's spirv-opt", "target": "spirv-opt=/usr/bin/spirv-opt"},
-        {"name": "current spirv-opt", "target": f"spirv-opt={current}"},
-        {"name": "Debian's spirv-cross", "target": "spirv-cross=/usr/bin/spirv-cross"},
-    ]
-    references = sorted(map(str, (ROOT.parent / "shared" / "references").glob("*.spv")))
-    options = ["--classic", "--opt-flags=-O", "--cross-flags=-V", "--time", "15m", "-j1"]
+def references() -> list[str]:
+    return list(map(str, copy_references(Path(tempfile.mkdtemp(prefix="references-", dir=OUT)))))
+
+
+def keep_to_one_core() -> None:
     os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
-    counts = []
-    for seed in seeds or ["1", "2", "3"]:
-        done = hunt(spvmorph, f"yield-{seed}", targets, *references, *options, "--seed", seed)
-        counts.append(count_as_the_baseline_does(done.report["findings"]))
+
+
+CURRENT_OPT = {
+    "name": "current spirv-opt",
+    "target": f"spirv-opt={os.environ.get('SPIRV_OPT', ROOT / '.deps/spirv/bin/spirv-opt')}",
+}
+PROGRAMS = [
+    {"name": "Debian's spirv-opt", "target": "spirv-opt=/usr/bin/spirv-opt"},
+    CURRENT_OPT,
+    {"name": "Debian's spirv-cross", "target": "spirv-cross=/usr/bin/spirv-cross"},
+]
+
+
+def measure_yield(spvmorph: str, words: list[str]) -> None:
+    flags = [word for word in words if word.startswith("--")]
+    options = [*flags, "--opt-flags=-O", "--cross-flags=-V", "--time", "15m", "-j1"]
+    keep_to_one_core()
+    totals = []
+    for seed in [word for word in words if word not in flags] or ["1", "2", "3"]:
+        done = hunt(spvmorph, f"yield{''.join(flags)}-{seed}", PROGRAMS, *references(), *options,
+                    "--seed", seed)
+        findings = done.report["findings"]
+        counts = [count_as_the_baseline_does(findings, target["name"]) for target in PROGRAMS]
+        totals.append(sum(counts))
         done.list_findings()
         print(
-            f"seed {seed}: {counts[-1]} signatures, {len(done.report['findings'])} findings, "
+            f"seed {seed}: {sum(counts)} signatures {counts}, {len(findings)} findings, "
+            f"{sum(f['kind'] == 'wrong-result' for f in findings)} wrong results, "
             f"{done.report['variants']} variants, generating {done.generating}\n",
             flush=True,
         )
-    print(f"median: {statistics.median(counts)}")
+    print(f"median: {statistics.median(totals)}")
+
+
+def measure_drivers(spvmorph: str, duration: str, drivers: list[str]) -> None:
+    keep_to_one_core()
+    for driver in drivers or [LAVAPIPE]:
+        done = hunt(spvmorph, f"driver-{zlib.crc32(driver.encode()):08x}",
+                    [{"target": f"vulkan={driver}"}], *references(), "--time", duration, "-j1",
+                    "--seed", "1")
+        done.list_findings()
+        print(f"{driver}: {len(done.report['findings'])} findings in "
+              f"{done.report['variants']} variants\n", flush=True)
 
 
 def faulty(spvmorph: str, build: str, faults: str) -> dict[str, Any]:
@@ -135,7 +165,10 @@ def measure_rates(spvmorph: str) -> None:
 
 def main() -> None:
     spvmorph, what = str(Path(sys.argv[1]).resolve()), sys.argv[2]
-    if what == "yield":
+    OUT.mkdir(exist_ok=True)
+    if what == "drivers":
+        measure_drivers(spvmorph, sys.argv[3], sys.argv[4:])
+    elif what == "yield":
         measure_yield(spvmorph, sys.argv[3:])
     elif what == "planted":
         measure_planted(spvmorph)
