@@ -10,7 +10,7 @@ typedef struct {
 } sample;
 
 #define ROUND_TRIP "%x = OpUConvert %t %in\n%y = OpIMul %t %x %x\n%out = OpUConvert %word %y\n"
-#define COPY "%out = OpCopyObject %word %in\n"
+#define SUM "%out = OpIAdd %word %in %three\n"
 
 static const sample samples[] = {
     {SM_FEATURE_INT8, 3, false, "OpCapability Int8\n", "%t = OpTypeInt 8 0\n", ROUND_TRIP},
@@ -32,18 +32,18 @@ static const sample samples[] = {
     {SM_FEATURE_DEMOTE, 3, true,
      "OpCapability DemoteToHelperInvocation\n"
      "OpExtension \"SPV_EXT_demote_to_helper_invocation\"\n",
-     "", "OpDemoteToHelperInvocation\n" COPY},
+     "", "OpDemoteToHelperInvocation\n" SUM},
     {SM_FEATURE_TERMINATE, 3, true, "OpExtension \"SPV_KHR_terminate_invocation\"\n",
      "%bool = OpTypeBool\n",
      "%ends = OpIEqual %bool %in %three\nOpSelectionMerge %rest None\n"
      "OpBranchConditional %ends %end %rest\n%end = OpLabel\nOpTerminateInvocation\n"
-     "%rest = OpLabel\n" COPY},
+     "%rest = OpLabel\n" SUM},
     {SM_FEATURE_NON_SEMANTIC, 3, false,
      "OpExtension \"SPV_KHR_non_semantic_info\"\n%set = OpExtInstImport \"NonSemantic.Remarks\"\n",
-     "", "%remark = OpExtInst %void %set 1 %in\n" COPY},
-    {SM_FEATURE_SPIRV_1_4, 4, false, "", "", COPY},
-    {SM_FEATURE_SPIRV_1_5, 5, false, "", "", COPY},
-    {SM_FEATURE_SPIRV_1_6, 6, false, "", "", COPY},
+     "", "%remark = OpExtInst %void %set 1 %in\n" SUM},
+    {SM_FEATURE_SPIRV_1_4, 4, false, "", "", SUM},
+    {SM_FEATURE_SPIRV_1_5, 5, false, "", "", SUM},
+    {SM_FEATURE_SPIRV_1_6, 6, false, "", "", SUM},
 };
 
 static void write_sample(const sample *s, sm_text *text)

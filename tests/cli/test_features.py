@@ -31,7 +31,7 @@ def needs(module):
 
 class Features(HuntTest):
     def fuzz(self, *options):
-        self.run_command("fuzz", SHADER, "-o", "v.spv", "--seed", 1, "--steps", 40,
+        self.run_command("fuzz", SHADER, "-o", "v.spv", "--seed", 1, "--steps", 300,
                          "--only", KINDS, *options)
         return self.folder / "v.spv"
 
@@ -41,7 +41,7 @@ class Features(HuntTest):
         self.assertEqual(minor_version(variant), minor_version(SHADER))
 
     def test_only_what_is_named_is_added(self):
-        variant = self.fuzz("--features", "int64,spirv1.4", "--audit")
+        variant = self.fuzz("--features", "int64,spirv1.4")
         self.assertEqual(needs(variant) - needs(SHADER), {(INT64,)})
         self.assertEqual(minor_version(variant), 4)
 
