@@ -53,8 +53,7 @@ static bool is_repeatable(runner *r, sm_error *error)
 {
     const sm_words *first = &r->passage.piped.words, *second = &r->again.words;
     return sm_run_pipeline(&r->passage.piped.resolved, &r->module, &r->again, error) &&
-           ((first->count == second->count &&
-             sm_words_equal(first->items, second->items, first->count)) ||
+           (sm_same_words(first, second) ||
             sm_fail_input(error, "its configuration gives another module"));
 }
 

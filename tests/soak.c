@@ -43,11 +43,6 @@ typedef struct {
     sm_text why;
 } worker;
 
-static bool same_words(const sm_words *a, const sm_words *b)
-{
-    return a->count == b->count && sm_words_equal(a->items, b->items, a->count);
-}
-
 static bool replays(worker *w, const sm_shader *shader, sm_error *error)
 {
     sm_sequence sequence;
@@ -59,7 +54,7 @@ static bool replays(worker *w, const sm_shader *shader, sm_error *error)
     sm_replay(&w->replayed, &w->steps, UINT32_MAX, (sm_inspector){0}, error);
     sm_keep_applied(&w->steps);
     sm_module_write(&w->replayed.module, &w->again);
-    return (w->steps.count == sequence.count && same_words(&w->variant, &w->again)) ||
+    return (w->steps.count == sequence.count && sm_same_words(&w->variant, &w->again)) ||
            sm_fail_input(error, "its sequence does not replay to the same module");
 }
 
@@ -170,7 +165,7 @@ static void check_round_trips(soak *s)
         const sm_shader *shader = &s->corpus.items[i];
         sm_module_write(&shader->state.module, &words);
         for_vulkan += sm_is_vulkan(shader->environment);
-        if (same_words(&words, &shader->words))
+        if (sm_same_words(&words, &shader->words))
             unchanged++;
         else
             printf("FAILED %s: it is not written back unchanged\n", shader->name);

@@ -4,11 +4,7 @@
 #include "process/parallel.h"
 #include "reduce/reduce.h"
 #include "reduce/shrink.h"
-#include "sequence/facts_file.h"
-
-enum {
-    DEFAULT_STEPS = 500
-};
+#include "shader/replay_input.h"
 
 _Static_assert((int)SPVMORPH_FEATURE_SPIRV_1_6 == (int)SM_FEATURE_SPIRV_1_6,
                "the bits are the same");
@@ -19,17 +15,17 @@ spvmorph_status spvmorph_fuzz(spvmorph_context *context, const spvmorph_module *
     spvmorph_fuzz_options ours = {0};
     spvmorph_output *output = sm_allocate(sizeof *output);
     sm_fuzzer *fuzzer = &context->fuzzer;
-    bool ok =
-        sm_take_options(context, &ours, sizeof ours, options) &&
-        (ours.steps <= SM_MAX_STEPS ||
-         sm_fail_usage(&context->error, "steps must be at most %d", SM_MAX_STEPS)) &&
-        (ours.features <= SM_ALL_FEATURES ||
-         sm_fail_usage(&context->error, "features has a bit that this release lacks")) &&
-        sm_fuzz(fuzzer, &module->shader.state, ours.seed, ours.steps ? ours.steps : DEFAULT_STEPS,
-                &(sm_fuzz_options){ours.classic, .for_wgsl = ours.for_wgsl,
-                                   .features = (uint32_t)ours.features,
-                                   .donors = sm_donors_behind(ours.donors)},
-                &context->error);
+    bool ok = sm_take_options(context, &ours, sizeof ours, options) &&
+              (ours.steps <= SM_MAX_STEPS ||
+               sm_fail_usage(&context->error, "steps must be at most %d", SM_MAX_STEPS)) &&
+              (ours.features <= SM_ALL_FEATURES ||
+               sm_fail_usage(&context->error, "features has a bit that this release lacks")) &&
+              sm_fuzz(fuzzer, &module->shader.state, ours.seed,
+                      ours.steps ? ours.steps : SM_DEFAULT_STEPS,
+                      &(sm_fuzz_options){ours.classic, .for_wgsl = ours.for_wgsl,
+                                         .features = (uint32_t)ours.features,
+                                         .donors = sm_donors_behind(ours.donors)},
+                      &context->error);
     if (ok) {
         sm_module_write(&fuzzer->state.module, &output->words);
         sm_vector_copy(&output->sequence.bytes, &fuzzer->recording.bytes);
@@ -38,15 +34,9 @@ spvmorph_status spvmorph_fuzz(spvmorph_context *context, const spvmorph_module *
     return sm_hand_over(context, ok, output, variant);
 }
 
-/* A copy of a module, with the facts that a sequence carries. */
-typedef struct {
-    sm_shader shader;
-    sm_sequence sequence;
-    sm_steps steps;
-} replay_input;
-
+/* With a copy of the module. */
 static bool load(spvmorph_context *context, const spvmorph_module *module, const void *sequence,
-                 size_t byte_count, bool may_be_unsound, replay_input *input)
+                 size_t byte_count, bool may_be_unsound, sm_replay_input *input)
 {
     sm_shader *shader = &input->shader;
     sm_bytes bytes = {0};
@@ -60,23 +50,17 @@ static bool load(spvmorph_context *context, const spvmorph_module *module, const
     shader->environment = module->shader.environment;
     sm_vector_copy(&shader->words, &module->shader.words);
     sm_state_copy(&shader->state, &module->shader.state);
-    sm_assume_facts(&shader->state.facts, &shader->state.module, &input->sequence.facts,
-                    "the sequence", context->warnings);
-    shader->state.first_overflow_id = input->sequence.whole->first_borrowed_id;
-    sm_steps_of(&input->sequence, may_be_unsound, &input->steps);
+    sm_prepare_replay(input, "the sequence", may_be_unsound, context->warnings);
     return true;
 }
 
-static void record_and_free(replay_input *input, bool ok, sm_id first_borrowed_id,
+static void record_and_free(sm_replay_input *input, bool ok, sm_id first_borrowed_id,
                             spvmorph_output *output)
 {
-    if (ok) {
-        sm_record_steps(&input->steps, &output->sequence);
-        sm_record_facts(&output->sequence, &input->sequence.facts);
-        sm_record_first_borrowed_id(&output->sequence, first_borrowed_id);
-    }
-    sm_vector_free(&input->steps);
-    sm_shader_free(&input->shader);
+    input->first_borrowed_id = first_borrowed_id;
+    if (ok)
+        sm_record_replayed(input, &input->steps, &output->sequence);
+    sm_replay_input_free(input);
 }
 
 spvmorph_status spvmorph_replay(spvmorph_context *context, const spvmorph_module *module,
@@ -85,17 +69,13 @@ spvmorph_status spvmorph_replay(spvmorph_context *context, const spvmorph_module
 {
     spvmorph_replay_options ours = {0};
     spvmorph_output *output = sm_allocate(sizeof *output);
-    replay_input input = {0};
+    sm_replay_input input = {0};
     sm_state *state = &input.shader.state;
-    bool ok = sm_take_options(context, &ours, sizeof ours, options) &&
-              load(context, module, sequence, byte_count, !ours.sound, &input) &&
-              sm_replay(state, &input.steps, input.steps.count, (sm_inspector){0}, &context->error);
-    for (uint32_t i = 0; ok && ours.strict && i < input.steps.count; i++) {
-        const sm_step *step = &input.steps.items[i];
-        ok = step->applied ||
-             sm_fail_input(&context->error, "entry %u (%s) would be skipped: %s", i + 1,
-                           sm_kind_name(step->entry.kind), step->verdict.reason);
-    }
+    bool ok =
+        sm_take_options(context, &ours, sizeof ours, options) &&
+        load(context, module, sequence, byte_count, !ours.sound, &input) &&
+        sm_replay(state, &input.steps, input.steps.count, (sm_inspector){0}, &context->error) &&
+        (!ours.strict || sm_check_none_skipped(&input.steps, input.steps.count, &context->error));
     if (ok) {
         sm_keep_applied(&input.steps);
         sm_module_write(&state->module, &output->words);
@@ -144,7 +124,7 @@ spvmorph_status spvmorph_shrink(spvmorph_context *context, const spvmorph_module
 {
     tester t = {test, .user_data = user_data};
     spvmorph_output *output = sm_allocate(sizeof *output);
-    replay_input input = {0};
+    sm_replay_input input = {0};
     sm_shrink_options ours = {.arena = &input.shader.arena};
     bool ok = start_tester(context, &t, options, &ours.test) &&
               load(context, module, sequence, byte_count, true, &input) &&

@@ -48,4 +48,9 @@ void *sm_vector_extend(void *items, uint32_t *count, uint32_t *capacity, const v
 
 bool sm_words_equal(const uint32_t *a, const uint32_t *b, uint32_t count);
 
+static inline bool sm_same_words(const sm_words *a, const sm_words *b)
+{
+    return a->count == b->count && sm_words_equal(a->items, b->items, a->count);
+}
+
 #endif

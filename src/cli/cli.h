@@ -6,8 +6,8 @@
 #include <stdio.h>
 
 #include "cli/options.h"
-#include "engine/replay.h"
 #include "shader/donors.h"
+#include "shader/replay_input.h"
 
 extern const sm_command sm_hunt_command, sm_triage_command, sm_retest_command, sm_merge_command,
     sm_report_command, sm_fuzz_command, sm_replay_command, sm_shrink_command, sm_reduce_command,
@@ -72,25 +72,15 @@ bool sm_write_outputs(const char *path, const sm_words *module, const sm_recordi
                       sm_error *error);
 
 /* The IN and SEQ of replay and shrink. */
-typedef struct {
-    sm_shader shader; /* with the facts that the sequence carries, too */
-    sm_sequence sequence;
-    sm_steps steps;
-    sm_id first_borrowed_id; /* for the sequence that is written, or 0 */
-} sm_replay_input;
-
 bool sm_load_replay_input(sm_invocation *call, bool may_be_unsound, sm_replay_input *input);
 /* The second half of that, once the shader is loaded. */
 bool sm_load_sequence(sm_invocation *call, const char *path, bool may_be_unsound,
                       sm_replay_input *input);
 /* As in spirv-fuzz: the first N entries, all but the last -N, or for 0 all. */
 uint32_t sm_entries_in_range(int64_t range, uint32_t count);
-void sm_record_replayed(const sm_replay_input *input, const sm_steps *steps,
-                        sm_recording *recording);
 /* Writes a variant of the input, with `steps` and the facts that the sequence carried. */
 bool sm_write_replayed(const sm_replay_input *input, const sm_steps *steps, const sm_words *module,
                        const char *path, sm_error *error);
-void sm_replay_input_free(sm_replay_input *input);
 
 typedef enum {
     SM_TEXT_AND_PAGE,

@@ -123,7 +123,11 @@ static bool check_outputs(sm_invocation *call, const batch *b, bool count_given,
 
 static bool run(sm_invocation *call)
 {
-    batch b = {.seed = sm_draw_seed(), .steps = 500, .count = 1, .jobs = 1, .error = &call->error};
+    batch b = {.seed = sm_draw_seed(),
+               .steps = SM_DEFAULT_STEPS,
+               .count = 1,
+               .jobs = 1,
+               .error = &call->error};
     bool seed_given = false, count_given = false;
     sm_input_options in = {0};
     sm_strings only = {0}, donor_paths = {0};

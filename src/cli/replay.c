@@ -24,11 +24,8 @@ static bool review(sm_invocation *call, const settings *s, const sm_steps *steps
                    tally *counts)
 {
     const char *path = call->operands.items[1];
-    for (uint32_t i = 0; s->strict && i < range; i++)
-        if (!steps->items[i].applied)
-            return sm_fail_input(&call->error, "%s: entry %u (%s) would be skipped: %s", path,
-                                 i + 1, sm_kind_name(steps->items[i].entry.kind),
-                                 steps->items[i].verdict.reason);
+    if (s->strict && !sm_check_none_skipped(steps, range, &call->error))
+        return sm_fail_within(&call->error, "%s", path);
     for (uint32_t i = 0; i < range; i++) {
         const sm_step *step = &steps->items[i];
         bool unsound = step->applied && step->verdict.answer == SM_UNSOUND;

@@ -6,6 +6,7 @@
 #include "morph/proposer.h"
 
 enum {
+    SM_DEFAULT_STEPS = 500,
     SM_MAX_STEPS = 100000,
     SM_LONGEST_CYCLE = 48,
 };

@@ -8,6 +8,7 @@
 #include "ir/binary.h"
 #include "run/sources.h"
 #include "sequence/facts_file.h"
+#include "sequence/json.h"
 
 enum {
     FORMAT_VERSION = 1

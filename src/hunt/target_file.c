@@ -3,23 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
-
-json_t *sm_read_json(const char *path, sm_error *error)
-{
-    sm_bytes bytes = {0};
-    json_t *root = NULL;
-    json_error_t complaint;
-    if (sm_read_file(path, &bytes, error)) {
-        size_t mark = sm_byte_order_mark_size(bytes.items, bytes.count);
-        root = json_loadb(bytes.count ? (const char *)bytes.items + mark : "", bytes.count - mark,
-                          JSON_REJECT_DUPLICATES, &complaint);
-        if (!root)
-            sm_error_set(error, SM_ERROR_INPUT, "%s:%d: not JSON in UTF-8: %s", path,
-                         complaint.line, complaint.text);
-    }
-    sm_vector_free(&bytes);
-    return root;
-}
+#include "sequence/json.h"
 
 static bool read_words(json_t *array, const char *key, sm_arena *arena, sm_word_list *words,
                        sm_error *error)

@@ -9,8 +9,6 @@
 /* Appends them, parsed but not located. Errors name the file. */
 bool sm_read_targets(const char *path, sm_arena *arena, sm_targets *targets, sm_error *error);
 
-/* NULL on failure. The error names the file. */
-json_t *sm_read_json(const char *path, sm_error *error);
 bool sm_target_from_json(json_t *object, sm_arena *arena, sm_target *target, sm_error *error);
 /* With `flags` as its fixed arguments. NULL if some text is not UTF-8. */
 json_t *sm_target_to_json(const sm_target *target, sm_word_list flags);

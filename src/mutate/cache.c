@@ -14,9 +14,7 @@ sm_mutator *sm_take_cached(sm_mutator_cache *cache, uint64_t hash, const sm_word
 {
     for (uint32_t i = cache->live.count; i--;) {
         const sm_cached_mutator *slot = &cache->live.items[i];
-        if (slot->hash == hash && slot->mutator->words.count == module->count &&
-            memcmp(slot->mutator->words.items, module->items,
-                   module->count * sizeof *module->items) == 0)
+        if (slot->hash == hash && sm_same_words(&slot->mutator->words, module))
             return take_at(cache, i);
     }
     return NULL;

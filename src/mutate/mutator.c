@@ -23,9 +23,7 @@ void sm_start_mutator(sm_mutator *mutator, sm_mutator_setup setup, const sm_word
 
 bool sm_has_changed_words(const sm_mutator *mutator)
 {
-    const sm_words *words = &mutator->words;
-    return words->count != mutator->before.count ||
-           memcmp(words->items, mutator->before.items, words->count * sizeof *words->items) != 0;
+    return !sm_same_words(&mutator->words, &mutator->before);
 }
 
 bool sm_check_words(sm_mutator *mutator, const char *step)

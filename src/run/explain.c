@@ -47,7 +47,8 @@ static bool cut_after(sm_words *words, const sm_module *m, const sm_inst *inst)
     return false;
 }
 
-void sm_quote_instruction(const sm_module *m, sm_handle instruction, sm_text *text)
+/* Its assembly, and its source line if an OpLine is in force. */
+static void quote_instruction(const sm_module *m, sm_handle instruction, sm_text *text)
 {
     const sm_inst *inst = sm_at(m, instruction), *line = sm_maybe_at(m, inst->line);
     sm_words words = {0};
@@ -77,7 +78,7 @@ static void add_place(sm_text *text, const char *label, const sm_launch *launch,
     sm_text_format(text, "  %s", label);
     if (instruction) {
         sm_text_add(text, " ");
-        sm_quote_instruction(launch->module, instruction, text);
+        quote_instruction(launch->module, instruction, text);
     }
     if (invocation != SM_NO_INVOCATION) {
         sm_arena arena = {0};

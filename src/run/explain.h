@@ -9,9 +9,6 @@
 /* "buffer 0:1", "colour 0", "depth", "image 0:2:1", "built-in Position" or "output 3". */
 void sm_name_part(const sm_part *part, sm_text *text);
 
-/* Its assembly, and its source line if an OpLine is in force. */
-void sm_quote_instruction(const sm_module *m, sm_handle instruction, sm_text *text);
-
 /* Whole lines, for results that differ. `actual` is the launch of the second result if that is the
  * interpreter's, and otherwise NULL. */
 void sm_explain_difference(const sm_comparison *comparison, const sm_launch *expected,

@@ -9,16 +9,6 @@
 #include "run/picture.h"
 #include "sequence/json.h"
 
-static json_t *read_json(const char *path, sm_error *error)
-{
-    sm_bytes bytes = {0};
-    json_t *root = NULL;
-    if (sm_read_file(path, &bytes, error) && !(root = sm_parse_json(&bytes, error)))
-        sm_error_prefix(error, "%s", path);
-    sm_vector_free(&bytes);
-    return root;
-}
-
 /* In a shader job every member is an object, even a uniform that is named "version". */
 static bool is_shader_job(const json_t *root)
 {
@@ -164,7 +154,7 @@ bool sm_gather_inputs(sm_launch *launch, sm_module *m, sm_inputs *inputs,
                       const sm_input_sources *sources, sm_error *error)
 {
     sm_overrides o = {launch, inputs, sources->file, .warnings = sources->warnings, .error = error};
-    json_t *root = sources->file ? read_json(sources->file, error) : NULL;
+    json_t *root = sources->file ? sm_read_json(sources->file, error) : NULL;
     launch->module = m;
     bool ok = (root || !sources->file) && gather(&o, sources, root);
     json_decref(root);

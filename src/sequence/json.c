@@ -4,6 +4,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/file.h"
+
 #include <jansson.h>
 
 enum {
@@ -146,6 +148,16 @@ json_t *sm_parse_json(const sm_bytes *json, sm_error *error)
     if (!root)
         sm_error_set(error, SM_ERROR_INPUT, "line %d, column %d: invalid JSON: %s", problem.line,
                      problem.column, problem.text);
+    return root;
+}
+
+json_t *sm_read_json(const char *path, sm_error *error)
+{
+    sm_bytes bytes = {0};
+    json_t *root = NULL;
+    if (sm_read_file(path, &bytes, error) && !(root = sm_parse_json(&bytes, error)))
+        sm_error_prefix(error, "%s", path);
+    sm_vector_free(&bytes);
     return root;
 }
 

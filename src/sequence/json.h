@@ -8,6 +8,8 @@
 
 /* Jansson's tree of a file within our limits, or NULL. */
 struct json_t *sm_parse_json(const sm_bytes *json, sm_error *error);
+/* Its errors name the file. */
+struct json_t *sm_read_json(const char *path, sm_error *error);
 
 /* Takes camelCase or snake_case keys and plain or quoted numbers. An unknown key is an error. */
 ProtobufCMessage *sm_message_from_json(sm_arena *arena,

@@ -184,7 +184,7 @@ class Hunt(HuntTest):
             self.assertIn(b"MODE=a b", self.read(f"found/{finding['dir']}/issue.md"))
 
     def test_a_bad_file_of_targets_is_named(self):
-        for content, cause in (("{", "not JSON"), ("{}", '"targets"'),
+        for content, cause in (("{", "invalid JSON"), ("{}", '"targets"'),
                                ('[{"target": "gcc"}]', "target 1: unknown target"),
                                ('[{"target": "vulkan", "env": {}}]', 'unknown key "env"'),
                                ('[{"target": "vulkan", "timeout": "5"}]', '"timeout" must be'),

@@ -51,8 +51,7 @@ static bool optimise(server *s)
     if (s->result.count < SM_HEADER_WORDS)
         return sm_fail_input(&s->error, "it gives no module");
     s->answer.count = 0;
-    if (s->result.count != s->module.count ||
-        memcmp(s->result.items, s->module.items, s->result.count * sizeof *s->result.items) != 0)
+    if (!sm_same_words(&s->result, &s->module))
         sm_text_add(&s->answer, "changed");
     return true;
 }

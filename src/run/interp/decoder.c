@@ -32,7 +32,7 @@ const sm_op *sm_run_unmodelled(const sm_op *op, sm_cell *r, sm_machine *machine)
     return sm_give_up(machine, op->instruction, "an instruction is not modelled");
 }
 
-void sm_emit_unmodelled(sm_program *p, const sm_inst *inst)
+static void emit_unmodelled(sm_program *p, const sm_inst *inst)
 {
     sm_emit_op(p, sm_op_for(p, inst, sm_run_unmodelled, SM_NO_OPERANDS));
 }
@@ -57,7 +57,7 @@ static void decode_instruction(sm_program *p, const sm_inst *inst)
     if (!sm_decode_access(p, s) && !sm_decode_control(p, s) && !sm_decode_atomic(p, s) &&
         !sm_decode_image(p, s) && !sm_decode_collective(p, s) && !sm_decode_subgroup(p, s) &&
         !sm_decode_value(p, s))
-        sm_emit_unmodelled(p, inst);
+        emit_unmodelled(p, inst);
     sm_relax_result(p, inst);
 }
 

@@ -63,7 +63,6 @@ void sm_emit_uniformity_check(sm_program *p, const sm_inst *chain);
 /* A cell that is as sure as that the whole quad gets here together. */
 uint32_t sm_emit_quad_check(sm_program *p, const sm_inst *inst);
 void sm_emit_watch(sm_program *p, const sm_inst *inst);
-void sm_emit_unmodelled(sm_program *p, const sm_inst *inst);
 sm_handler sm_run_unmodelled;
 /* A subgroup operation that holds only if it sees the operand of every invocation that runs it. */
 sm_handler sm_run_agreement;
