@@ -5,7 +5,8 @@
  * gives the shader's result on the interpreter and, with --icd, on that driver.
  * VARIANTS is the total, spread over the shaders; without any, it takes the built-in ones.
  * The shaders are also the donors, and what their runs show is taken for facts.
- * With AS_HUNT set the kinds are weighted as in a hunt, so that our own come thick and fast. */
+ * With AS_HUNT set the kinds are weighted as in a hunt, so that our own come thick and fast.
+ * With KEEP naming a folder, the sequence of a failure is left there. */
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -20,10 +21,15 @@
 #include "shader/donors.h"
 #include "shader/run_facts.h"
 
+enum {
+    STEP_LIMIT = 20 * 1000 * 1000 /* of an original, as in a hunt */
+};
+
 typedef struct {
     sm_corpus corpus;
     sm_donors donors;
-    sm_baseline *baselines; /* one for each shader */
+    sm_baseline *baselines;         /* one for each shader */
+    const Sm__FactSequence **facts; /* likewise, or NULL */
     sm_vulkan_options driver;
 
     uint64_t variants, steps, first_seed;
@@ -127,6 +133,17 @@ static bool check_variant(soak *s, worker *w, const sm_shader *shader, uint64_t 
            keeps_result(s, w, shader, seed, error);
 }
 
+static void keep_sequence(const soak *s, worker *w, const sm_shader *shader, uint64_t seed)
+{
+    sm_recording *recording = &w->fuzzer.recording;
+    const Sm__FactSequence *facts = s->facts[shader - s->corpus.items];
+    if (facts)
+        sm_record_facts(recording, facts);
+    sm_write_file(
+        sm_arena_format(&w->arena, "%s/%" PRIu64 ".transformations", getenv("KEEP"), seed),
+        recording->bytes.items, recording->bytes.count, &(sm_error){0});
+}
+
 static void run_worker(void *context, uint32_t job)
 {
     (void)job;
@@ -139,11 +156,13 @@ static void run_worker(void *context, uint32_t job)
         return;
     }
     for (uint64_t index; (index = s->next++) < s->variants;) {
-        const sm_shader *shader = &s->corpus.items[index % s->corpus.count];
         uint64_t seed = s->first_seed + index;
+        const sm_shader *shader = &s->corpus.items[seed % s->corpus.count];
         if (!check_variant(s, &w, shader, seed, &error)) {
             printf("FAILED %s --seed %" PRIu64 ": %.800s\n", shader->name, seed, error.message);
             s->failures++;
+            if (getenv("KEEP"))
+                keep_sequence(s, &w, shader, seed);
         }
     }
     if (w.vulkan)
@@ -179,13 +198,16 @@ static void check_round_trips(soak *s)
 static void take_baselines(soak *s)
 {
     s->baselines = sm_allocate(s->corpus.count * sizeof *s->baselines);
+    s->facts = sm_allocate(s->corpus.count * sizeof(void *));
     for (uint32_t i = 0; i < s->corpus.count; i++) {
         sm_shader *shader = &s->corpus.items[i];
         sm_error no_inputs;
-        if (sm_take_baseline(&s->baselines[i], shader, &no_inputs))
-            sm_assume_facts(&shader->state.facts, &shader->state.module,
-                            sm_facts_of_run(&shader->arena, &s->baselines[i], &shader->state.facts),
-                            shader->name, (sm_warnings){0});
+        s->baselines[i].step_limit = STEP_LIMIT;
+        if (!sm_take_baseline(&s->baselines[i], shader, &no_inputs))
+            continue;
+        s->facts[i] = sm_facts_of_run(&shader->arena, &s->baselines[i], &shader->state.facts);
+        sm_assume_facts(&shader->state.facts, &shader->state.module, s->facts[i], shader->name,
+                        (sm_warnings){0});
     }
 }
 
@@ -261,6 +283,7 @@ int main(int argc, char **argv)
     for (uint32_t i = 0; s.baselines && i < s.corpus.count; i++)
         sm_baseline_free(&s.baselines[i]);
     free(s.baselines);
+    free((void *)s.facts);
     sm_donor_pool_free(&donors);
     sm_corpus_free(&s.corpus);
     return !loaded || s.failures;

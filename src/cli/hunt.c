@@ -84,7 +84,8 @@ static bool run(sm_invocation *call)
         {"--shard", NULL, "I/N", "take every Nth variant of the seed, from the Ith",
          .text = &shard},
         {"--classic", NULL, NULL, "keep to spirv-fuzz's kinds", .flag = &hunt.fuzzing.classic},
-        {"--no-learning", NULL, NULL, "do not shift weight to what finds new faults",
+        {"--no-learning", NULL, NULL,
+         "do not shift weight to what finds new faults; --count implies it",
          .flag = &hunt.keeps_weights},
         {"--features", NULL, "LIST|all|none", "what variants may need (what all targets take)",
          .text = &features},
@@ -124,6 +125,7 @@ static bool run(sm_invocation *call)
             bound = SM_MAX(bound, corpus.items[i].state.module.bound);
         hunt.jobs = sm_affordable_jobs(jobs, bound);
         hunt.most_findings = (uint32_t)most_findings;
+        hunt.keeps_weights |= hunt.count != 0;
         hunt.piped_percent = (uint32_t)piped_percent;
         uint32_t findings = 0;
         ok = sm_run_hunt(call, &targets, &hunt, &findings) &&

@@ -42,7 +42,8 @@ typedef struct {
     sm_kind_set needs;  /* likewise */
     uint32_t attempts;  /* by this hunt, to make a finding of it */
     bool is_busy, is_ignored, is_to_resume;
-    bool is_met; /* by this hunt */
+    bool is_shrunk; /* by this hunt, and so `needs` is known */
+    bool is_met;    /* by this hunt */
 } sm_known;
 
 typedef struct {
@@ -61,7 +62,7 @@ typedef struct {
     sm_target_state *targets;
     sm_pair *pairs;     /* by shader and then target */
     uint32_t left_over; /* how many of the first of the variants begun are from an earlier run */
-    double inquiry_seconds;
+    double inquiry_seconds[2]; /* on faults with a message, and on those without */
     SM_LIST(sm_known *) known;
     sm_map aliases; /* from sm_hash_shrunk to one more than a position among those */
     sm_learning learning;
@@ -115,7 +116,7 @@ bool sm_probe_features(sm_hunter *hunter);
 /* In follow_up.c. Deals with the fault that the hunter's last trial met on the specimen: counts it
  * and, if it is new, confirms it, cuts it down and writes its folder. */
 bool sm_follow_up(sm_hunter *hunter, sm_specimen specimen, const sm_order *order);
-/* Goes on with the findings that earlier hunts left unfinished. */
+/* Goes on with the findings that were put off, or that earlier hunts left unfinished. */
 bool sm_resume_findings(sm_hunter *hunter);
 
 #endif

@@ -18,9 +18,10 @@ enum {
     MOST_ATTEMPTS = 3,
 };
 
-/* Shares of a hunt's time: for all inquiries, and for those of one target and kind that end with
- * nothing new. */
-static const double inquiry_share = 0.5, repeat_share = 0.15;
+/* Shares of the time that a hunt has had. Faults with a message and those without each have one for
+ * their inquiries, and may use what the others leave. Inquiries into one target and kind that end
+ * with nothing new have the second if the fault looked new, and otherwise the third. */
+static const double inquiry_share = 0.35, newcomer_share = 0.5, repeat_share = 0.15;
 
 typedef struct {
     sm_hunter *hunter;
@@ -29,15 +30,33 @@ typedef struct {
     sm_known *known; /* what the case is, once that is clear */
     bool is_ours;    /* to store as that */
     bool is_new;
+    bool is_put_off;    /* some of the searching is left for later */
     const char *reason; /* why it is not stored, or empty */
 } pursuit;
 
-static bool has_allowance(const sm_campaign *campaign)
+static double seconds_so_far(const sm_campaign *campaign)
 {
-    const sm_hunt_options *options = campaign->options;
-    return options->seconds <= 0 ||
-           campaign->inquiry_seconds <
-               FIRST_SECONDS + inquiry_share * options->seconds * options->jobs;
+    return (sm_now() - campaign->started) * campaign->options->jobs;
+}
+
+/* Where faults abound, a hunt that cut each down at once would get to try few variants. */
+static bool has_allowance(const sm_campaign *campaign, bool is_mute)
+{
+    const double *spent = campaign->inquiry_seconds;
+    double allowance =
+        FIRST_SECONDS * campaign->options->jobs + inquiry_share * seconds_so_far(campaign);
+    return campaign->options->seconds <= 0 || spent[is_mute] < allowance ||
+           spent[false] + spent[true] < 2 * allowance;
+}
+
+static sm_known *first_waiting(const sm_campaign *campaign, bool is_shrunk)
+{
+    for (uint32_t i = 0; i < campaign->known.count; i++) {
+        sm_known *known = campaign->known.items[i];
+        if (known->is_to_resume && known->is_shrunk == is_shrunk)
+            return known;
+    }
+    return NULL;
 }
 
 /* Whether to spend time on a fault that cannot be told from known ones at first sight. */
@@ -51,10 +70,10 @@ static bool is_worth_examining(pursuit *p)
     pthread_mutex_lock(&campaign->lock);
     bool looks_new =
         operations.count && !sm_may_be_known(campaign, c->order.target, operations.items);
-    double so_far = (sm_now() - campaign->started) * campaign->options->jobs;
     bool is_worth = campaign->targets[sm_index_of(campaign, c->order.target)].wasted[c->kind] <
-                        FIRST_SECONDS + (looks_new ? inquiry_share : repeat_share) * so_far &&
-                    (looks_new || !sm_is_mute(c->kind) || has_allowance(campaign));
+                        FIRST_SECONDS + (looks_new ? newcomer_share : repeat_share) *
+                                            seconds_so_far(campaign) &&
+                    (!sm_is_mute(c->kind) || has_allowance(campaign, true));
     pthread_mutex_unlock(&campaign->lock);
     sm_vector_free(&operations);
     return is_worth;
@@ -116,6 +135,12 @@ static void store(pursuit *p)
     bool is_news = !p->known->finding.dir || p->known->finding.standing != q->c->standing;
     q->failed =
         q->failed || !sm_store_known(campaign, p->known, q->c, p->hunter->staging, q->error);
+    if (!q->failed && q->c->is_shrunk && !p->known->is_shrunk) {
+        p->known->is_shrunk = true;
+        p->known->needs = sm_kinds_among(&q->c->steps);
+        if (!campaign->options->keeps_weights)
+            sm_learn_of_kinds(&campaign->learning, &p->known->needs, true);
+    }
     if (!q->failed && is_news)
         announce(p);
     pthread_mutex_unlock(&campaign->lock);
@@ -138,6 +163,16 @@ static bool is_sound(const pursuit *p)
            (p->q.c->standing == SM_FINDING || p->q.c->standing == SM_UNCONFIRMED);
 }
 
+/* Shrinking gains the most for its time, so all findings have that before any is reduced. */
+static void reduce_or_put_off(pursuit *p)
+{
+    SM_LOCKED(p->campaign, p->is_put_off = p->q.c->is_shrunk && p->campaign->options->seconds > 0 &&
+                                           (first_waiting(p->campaign, false) ||
+                                            !has_allowance(p->campaign, false)));
+    if (!p->is_put_off)
+        sm_reduce_case(with_deadline(p));
+}
+
 /* It is stored at once, so that a kill during the long searches loses only their gain. */
 static void pursue_by_message(pursuit *p)
 {
@@ -150,11 +185,11 @@ static void pursue_by_message(pursuit *p)
     store(p);
     if (!is_sound(p))
         return;
-    bool may_reduce;
+    SM_LOCKED(p->campaign, p->is_put_off = !has_allowance(p->campaign, false));
+    if (p->is_put_off)
+        return;
     sm_shrink_case(with_deadline(p));
-    SM_LOCKED(p->campaign, may_reduce = has_allowance(p->campaign));
-    if (may_reduce)
-        sm_reduce_case(with_deadline(p));
+    reduce_or_put_off(p);
     sm_settle_case(&p->q);
     if (p->q.c->standing == SM_OUR_BUG)
         claim(p);
@@ -206,18 +241,26 @@ static void pursue(pursuit *p, const sm_order *order)
     }
 }
 
-/* These two are called with the lock held. */
+/* These three are called with the lock held. */
 
 static void learn_from(const pursuit *p)
 {
     sm_campaign *campaign = p->campaign;
-    const sm_case *c = p->q.c;
     bool is_new = p->is_new && is_sound(p);
-    if (is_new && c->is_shrunk)
-        p->known->needs = sm_kinds_among(&c->steps);
-    sm_learn(&campaign->learning,
-             (uint32_t)(c->original->shader - campaign->options->corpus->items),
-             p->known ? &p->known->needs : &(sm_kind_set){0}, is_new);
+    ptrdiff_t shader = p->q.c->original->shader - campaign->options->corpus->items;
+    sm_learn_of_shader(&campaign->learning, (uint32_t)shader, is_new);
+    if (p->known && !is_new)
+        sm_learn_of_kinds(&campaign->learning, &p->known->needs, false);
+}
+
+static void end_inquiry(const pursuit *p, double seconds, bool is_mute)
+{
+    p->campaign->status.inquiries--;
+    p->campaign->inquiry_seconds[is_mute] += seconds;
+    if (p->is_ours) {
+        p->known->is_busy = false;
+        p->known->is_to_resume = p->is_put_off && is_sound(p);
+    }
 }
 
 static bool account_for(pursuit *p, double seconds)
@@ -226,14 +269,11 @@ static bool account_for(pursuit *p, double seconds)
     const sm_case *c = p->q.c;
     sm_outcome_count outcome = {c->order.target->name, sm_trial_result_name(c->kind),
                                 p->q.dismissal ? p->q.dismissal : p->reason, 1};
-    campaign->status.inquiries--;
-    campaign->inquiry_seconds += seconds;
+    end_inquiry(p, seconds, sm_is_mute(c->kind));
     if (!p->is_new || p->q.dismissal)
         campaign->targets[sm_index_of(campaign, c->order.target)].wasted[c->kind] += seconds;
     if (!campaign->options->keeps_weights)
         learn_from(p);
-    if (p->is_ours)
-        p->known->is_busy = false;
     if (p->known)
         p->known->is_met = true;
     if (p->known && p->known->is_ignored)
@@ -263,16 +303,14 @@ bool sm_follow_up(sm_hunter *hunter, sm_specimen specimen, const sm_order *order
 
 static sm_known *claim_unfinished(sm_campaign *campaign)
 {
-    for (uint32_t i = 0; i < campaign->known.count && has_allowance(campaign); i++) {
-        sm_known *known = campaign->known.items[i];
-        if (known->is_to_resume) {
-            known->is_to_resume = false;
-            known->is_busy = true;
-            campaign->status.inquiries++;
-            return known;
-        }
-    }
-    return NULL;
+    sm_known *known = first_waiting(campaign, false);
+    known = known ? known : first_waiting(campaign, true);
+    if (!known || !has_allowance(campaign, false) || sm_is_stopped(campaign->limits))
+        return NULL;
+    known->is_to_resume = false;
+    known->is_busy = true;
+    campaign->status.inquiries++;
+    return known;
 }
 
 static void finish(pursuit *p)
@@ -285,8 +323,12 @@ static void finish(pursuit *p)
     /* If the compiler has been mended meanwhile, the folder stays as it is. */
     if (!sm_shows_fault(&p->q, &c->reduced))
         return;
+    bool was_shrunk = c->is_shrunk;
     sm_shrink_case(with_deadline(p));
-    sm_reduce_case(with_deadline(p));
+    if (was_shrunk || sm_is_mute(c->kind))
+        sm_reduce_case(with_deadline(p));
+    else
+        reduce_or_put_off(p);
     sm_settle_case(&p->q);
     if (!is_sound(p))
         return;
@@ -294,7 +336,7 @@ static void finish(pursuit *p)
         sm_name_by_shape(c);
         pthread_mutex_lock(&campaign->lock);
         if (sm_find_known(campaign, c, p->known)) {
-            p->is_ours = false;
+            p->is_ours = p->known->is_busy = false;
             p->q.failed = !sm_withdraw_known(campaign, p->known, p->q.error);
         }
         pthread_mutex_unlock(&campaign->lock);
@@ -322,11 +364,7 @@ bool sm_resume_findings(sm_hunter *hunter)
             finish(&p);
         else
             SM_SAY(campaign, "a finding cannot be finished: %s", hunter->error.message);
-        pthread_mutex_lock(&campaign->lock);
-        p.known->is_busy = false;
-        campaign->status.inquiries--;
-        campaign->inquiry_seconds += sm_now() - start;
-        pthread_mutex_unlock(&campaign->lock);
+        SM_LOCKED(campaign, end_inquiry(&p, sm_now() - start, false));
         ok = !p.q.failed;
         sm_stored_case_free(&stored);
     }

@@ -15,6 +15,8 @@ enum {
     FEWEST_STEPS = 50,
     DOUBLINGS = 5,
     DOUBLINGS_FOR_DRIVERS = 3,
+    /* A few entries of our own kinds do as much as dozens of the others. */
+    HALVINGS_FOR_OWN_KINDS = 2,
 };
 
 static void generate(sm_hunter *hunter, const sm_shader *shader, sm_random *random)
@@ -26,7 +28,9 @@ static void generate(sm_hunter *hunter, const sm_shader *shader, sm_random *rand
     for (uint32_t i = 0; i < options->targets.count; i++)
         if (sm_is_driver(&options->targets.items[i]))
             doublings = DOUBLINGS_FOR_DRIVERS;
-    uint32_t least = (uint32_t)FEWEST_STEPS << sm_random_below(random, doublings);
+    uint32_t halvings = options->fuzzing.classic ? 0 : HALVINGS_FOR_OWN_KINDS;
+    uint32_t least =
+        (uint32_t)FEWEST_STEPS << sm_random_below(random, doublings + halvings) >> halvings;
     uint32_t steps = sm_random_between(random, least, 2 * least);
     sm_fuzz_options fuzzing = options->fuzzing;
     if (campaign->features)
@@ -202,7 +206,7 @@ static bool hunt_variants(sm_hunter *hunter)
         SM_LOCKED(campaign, is_claimed = claim_variant(campaign, &index));
         if (!is_claimed)
             return true;
-        ok = test_variant(hunter, index, &is_tested);
+        ok = test_variant(hunter, index, &is_tested) && sm_resume_findings(hunter);
         /* One that was cut off may show a fault that is not stored yet, so it is to do again. */
         if (ok && !sm_is_stopped(campaign->limits))
             SM_LOCKED(campaign, finish_variant(&campaign->status.progress, index, is_tested));

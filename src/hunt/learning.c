@@ -24,9 +24,13 @@ static void credit(sm_merit *merit, double share, bool is_new)
     *(is_new ? &merit->news : &merit->repeats) += share;
 }
 
-void sm_learn(sm_learning *learning, uint32_t shader, const sm_kind_set *needed, bool is_new)
+void sm_learn_of_shader(sm_learning *learning, uint32_t shader, bool is_new)
 {
     credit(&learning->shaders[shader], 1, is_new);
+}
+
+void sm_learn_of_kinds(sm_learning *learning, const sm_kind_set *needed, bool is_new)
+{
     for (uint32_t row = 0; row < SM_KIND_COUNT; row++)
         if (needed->has[row])
             credit(&learning->kinds[row], 1.0 / needed->count, is_new);

@@ -27,7 +27,8 @@ typedef struct {
 
 sm_kind_set sm_kinds_among(const sm_steps *steps);
 
-void sm_learn(sm_learning *learning, uint32_t shader, const sm_kind_set *needed, bool is_new);
+void sm_learn_of_shader(sm_learning *learning, uint32_t shader, bool is_new);
+void sm_learn_of_kinds(sm_learning *learning, const sm_kind_set *needed, bool is_new);
 
 /* Counts the variant too. */
 uint32_t sm_draw_shader(sm_learning *learning, sm_random *random);

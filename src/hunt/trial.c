@@ -64,6 +64,7 @@ static bool says_unsupported(const sm_target *target, const sm_trial *trial)
         "does not support",
         "not implemented",
         "unimplemented",
+        "-bit switch selectors",
         "ID overflow",
         "during merge return",
         "Invalid capability operand",

@@ -22,11 +22,15 @@ TEST(weight_goes_to_what_is_new_and_leaves_what_repeats)
     sm_learning learning = {shaders, .shader_count = SHADERS};
     sm_random random = {1};
     const sm_kind_set fruitful = only(SM_ROW_add_dead_break), dull = only(SM_ROW_add_dead_continue);
-    for (int i = 0; i < 3; i++)
-        sm_learn(&learning, 0, &fruitful, true);
+    for (int i = 0; i < 3; i++) {
+        sm_learn_of_shader(&learning, 0, true);
+        sm_learn_of_kinds(&learning, &fruitful, true);
+    }
     for (int i = 0; i < DRAWS; i++)
-        if (sm_draw_shader(&learning, &random) == 2)
-            sm_learn(&learning, 2, &dull, false);
+        if (sm_draw_shader(&learning, &random) == 2) {
+            sm_learn_of_shader(&learning, 2, false);
+            sm_learn_of_kinds(&learning, &dull, false);
+        }
     assert_true(shaders[0].variants > shaders[1].variants * 3 / 2);
     assert_true(shaders[1].variants > shaders[2].variants * 3);
     assert_true(shaders[2].variants > DRAWS / 50);

@@ -1,4 +1,4 @@
-#include "facts/marks.h"
+#include "facts/reliance.h"
 #include "ir/decorations.h"
 #include "morph/define.h"
 #include "morph/memory/variable.h"
@@ -26,12 +26,22 @@ static sm_verdict check(sm_state *s, const entry *t)
     return SM_ALL_FINE;
 }
 
+/* The copy's synonyms may date from when it had another source. The present one may be a phi that
+ * stands for that only in some trips of a loop, and so must not inherit them. */
+static bool has_outlived_source(const sm_state *s, const sm_inst *copy)
+{
+    sm_id source = sm_arg(&s->module, copy, 0);
+    return sm_has_synonyms_within(&s->facts.synonyms, copy->id) &&
+           !sm_synonymy(&s->facts, sm_whole(source), sm_whole(copy->id));
+}
+
 static void apply(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
     sm_id id = t->copy_object_result_id;
     sm_inst *copy = sm_def(m, id);
     sm_id source = sm_arg(m, copy, 0);
+    bool is_doubtful = has_outlived_source(s, copy);
     sm_new_variable variable = variable_of(m, t);
     sm_add_variable(m, variable, sm_function_of(m, copy));
     const sm_inst *store =
@@ -42,7 +52,7 @@ static void apply(sm_state *s, const entry *t)
     sm_remove(m, copy);
     sm_insert(m, sm_after(store), SpvOpLoad, variable.pointee, id, SM_OPERANDS(variable.id));
 
-    if (sm_is_synonym_worthy(&s->facts, m, source))
+    if (!is_doubtful && sm_is_synonym_worthy(&s->facts, m, source))
         sm_note_copy(s, sm_whole(source), sm_whole(id));
     else if (sm_type_of(m, source) == variable.pointee)
         sm_add_synonym(&s->facts, m, sm_whole(source), sm_whole(id), SM_UNTRUSTED);
@@ -52,7 +62,7 @@ static void propose(sm_proposer *p)
 {
     sm_module *m = p->module;
     const sm_inst *copy = SM_PICK_OP(p, SpvOpCopyObject);
-    if (!copy || sm_needs_its_decorations(m, copy->id))
+    if (!copy || sm_needs_its_decorations(m, copy->id) || has_outlived_source(p->state, copy))
         return;
     sm_new_variable variable = sm_plan_variable(p, copy->type, sm_function_of(m, copy));
     if (variable.id)
