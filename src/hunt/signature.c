@@ -62,6 +62,7 @@ static const char *word_end(const char *at, span line)
 /* The end of the part that starts at `at` and varies from case to case, or NULL if none does. */
 static const char *varying_part(const char *at, span line, const char *folder)
 {
+    static const char unexpected[] = "unexpected ";
     if (sm_starts_with(at, folder))
         return at + strlen(folder) + strspn(at + strlen(folder), "/.abcdefghijklmnopqrstuvwxyz");
     if (at > line.start && is_word_character(at[-1]))
@@ -70,6 +71,11 @@ static const char *varying_part(const char *at, span line, const char *folder)
     if (word_end(at, line) == line.end && at - line.start > 2 && sm_starts_with(at - 2, ": ") &&
         find_in((span){line.start, at - 2}, "' : "))
         return line.end;
+    /* A name that is a keyword trips the parser in the same way, whichever keyword it is. */
+    if (at - line.start >= (ptrdiff_t)strlen(unexpected) &&
+        sm_starts_with(at - strlen(unexpected), unexpected) && isupper((unsigned char)*at) &&
+        sm_starts_with(word_end(at, line), ", expecting") && !sm_starts_with(at, "IDENTIFIER"))
+        return word_end(at, line);
     const char *closing =
         *at == '\'' || *at == '"' ? memchr(at + 1, *at, (size_t)(line.end - at - 1)) : NULL;
     if (closing)

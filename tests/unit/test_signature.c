@@ -36,6 +36,10 @@ TEST(ids_names_and_places_are_left_out)
         "/tmp/work-x1/0/out.frag\nERROR: /tmp/work-x1/0/out.frag:61: '_812' : undeclared "
         "identifier \nERROR: 1 compilation errors.\n",
         "_ : undeclared identifier");
+    assert_signature(
+        SM_EXITED, 2,
+        "ERROR: /tmp/work-x1/0/out.comp:9: '' :  syntax error, unexpected MAT2, expecting COMMA\n",
+        "_ :  syntax error, unexpected _, expecting COMMA");
     assert_signature(SM_EXITED, 2,
                      "ERROR: /tmp/work-x1/0/out.comp:9: '' : does not return a value: fold\n",
                      "_ : does not return a value: _");
