@@ -320,8 +320,9 @@ static void finish(pursuit *p)
     for (uint32_t i = 0; i < campaign->options->targets.count; i++)
         if (strcmp(campaign->options->targets.items[i].name, p->known->finding.fault.target) == 0)
             c->order.target = &campaign->options->targets.items[i];
-    /* If the compiler has been mended meanwhile, the folder stays as it is. */
-    if (!sm_shows_fault(&p->q, &c->reduced))
+    /* If the compiler has been mended since an earlier hunt, the folder stays as it is. Within one
+     * hunt, a miss is rather a sign that the fault does not show every time. */
+    if (!sm_shows_fault(&p->q, &c->reduced) && (!p->known->attempts || p->q.failed))
         return;
     bool was_shrunk = c->is_shrunk;
     sm_shrink_case(with_deadline(p));
@@ -330,9 +331,11 @@ static void finish(pursuit *p)
     else
         reduce_or_put_off(p);
     sm_settle_case(&p->q);
-    if (!is_sound(p))
-        return;
-    if (sm_is_mute(c->kind)) {
+    if (c->standing == SM_OUR_BUG) {
+        claim(p);
+    } else if (sm_is_mute(c->kind)) {
+        if (!is_sound(p))
+            return;
         sm_name_by_shape(c);
         pthread_mutex_lock(&campaign->lock);
         if (sm_find_known(campaign, c, p->known)) {

@@ -308,6 +308,18 @@ class Hunt(HuntTest):
             time.sleep(0.02)
         self.assert_it_resumes()
 
+    def test_a_finding_that_proves_unsteady_when_it_is_finished_later_is_set_apart(self):
+        child = self.stall_in_a_search()
+        child.kill()
+        child.communicate()
+        self.write_script("o", HAS + """has OpCopyObject || exec cp "$2" "$4"
+            echo >>calls; [ $(($(wc -l <calls) % 3)) = 0 ] && exec cp "$2" "$4"
+            echo 'error: a copy'; exit 1""")
+        self.run_command(*self.arguments)
+        report = self.report()
+        self.assertEqual(report["findings"], [])
+        self.assertEqual([fault["standing"] for fault in report["set_apart"]], ["intermittent"])
+
     def test_a_variant_that_was_cut_off_is_tried_again(self):
         body = """cmp -s "$2" in.spv || [ $(wc -c <"$2") -lt 999 ] && exec cp "$2" "$4"
             cksum <"$2" >>sums; [ $(wc -l <sums) = 1 ] && exec sleep 600; cp "$2" "$4\""""
