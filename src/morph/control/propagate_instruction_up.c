@@ -68,16 +68,21 @@ static sm_id operand_from(const sm_module *m, const sm_inst *inst, uint32_t inde
 }
 
 /* A call may end the invocation, and so guard what follows it as a branch would. */
+static bool follows_possible_end(const sm_module *m, const sm_inst *inst)
+{
+    for (const sm_inst *earlier = sm_prev(m, inst); earlier; earlier = sm_prev(m, earlier))
+        if (sm_effects_of(m, earlier) & (SM_EFFECT_CALL | SM_EFFECT_FRAGMENT_ONLY))
+            return true;
+    return false;
+}
+
 static bool would_run_on_new_path(const sm_module *m, const sm_inst *inst, sm_inst_list sources)
 {
     for (uint32_t i = 0; i < sources.count; i++)
         sm_for_successors(edge, m, sources.items[i])
             if (edge.block->self != inst->parent)
                 return true;
-    for (const sm_inst *earlier = sm_prev(m, inst); earlier; earlier = sm_prev(m, earlier))
-        if (sm_effects_of(m, earlier) & (SM_EFFECT_CALL | SM_EFFECT_FRAGMENT_ONLY))
-            return true;
-    return false;
+    return follows_possible_end(m, inst);
 }
 
 static sm_verdict check(sm_state *s, const entry *t)
@@ -98,6 +103,9 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_UNSOUND_IF(sm_needs_its_decorations(m, inst->id), "the result would lose its decorations");
     SM_UNSOUND_IF(sm_may_trap(s, inst) && would_run_on_new_path(m, inst, sources),
                   "an instruction that may trap would leave its guard");
+    /* To forget the range would not do: what rests on it, and has synonyms, could move up next. */
+    SM_UNSOUND_IF(sm_range_of(&s->facts.ranges, inst->id) && follows_possible_end(m, inst),
+                  "the result's range is known only of invocations that get that far");
     for (uint32_t i = 0; i < sources.count; i++) {
         SM_UNSOUND_IF(!sm_is_reachable(m, sources.items[i]),
                       "an unreachable predecessor may be laid out before the operands");

@@ -79,6 +79,8 @@ static void leave_loop(sm_state *s, const sm_inst *function, const sm_way_out *w
     sm_module *m = &s->module;
     sm_id label = way->block->id;
     sm_inst_list others = other_predecessors(m, way);
+    sm_for_phis(phi, m, way->block)
+        sm_forget_range(&s->facts.ranges, phi->id);
     fill_old_phis(m, way, &ids->fillers);
     new_phi value = {sm_map_get(&ids->values, label), function->type, &ids->values, 0, ids->spare};
     new_phi flag = {sm_map_get(&ids->flags, label), sm_bool_type(m), &ids->flags,
