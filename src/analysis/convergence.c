@@ -2,10 +2,13 @@
 
 #include "analysis/effects.h"
 #include "analysis/flow.h"
+#include "analysis/pointers.h"
 #include "base/map.h"
+#include "ir/types.h"
 
 enum {
-    BLOCKS_LOOKED_AT = 48
+    BLOCKS_LOOKED_AT = 48,
+    CHAINS_FOLLOWED = 8,
 };
 
 /* False if some way from `block` leaves the construct other than by its merge block. */
@@ -47,4 +50,35 @@ bool sm_branch_controls_convergent_code(sm_module *m, const sm_inst *block)
             break;
     }
     return true;
+}
+
+/* Of a descriptor array only the first index counts. A pointer that is passed on may get any. */
+static bool may_get_computed_index(const sm_module *m, sm_id pointer, uint32_t depth)
+{
+    bool is_descriptors = sm_points_to_descriptor_array(m, pointer);
+    sm_for_uses(use, m, pointer) {
+        const sm_inst *user = use.user;
+        if (!sm_block_of(m, user) || user->op == SpvOpLoad)
+            continue;
+        if (!sm_is_access_chain(user->op) || depth == CHAINS_FOLLOWED)
+            return true;
+        for (uint32_t i = 1; i < user->arg_count && (i == 1 || !is_descriptors); i++)
+            if (sm_def(m, sm_arg(m, user, i))->parent != SM_GLOBALS)
+                return true;
+        if ((!is_descriptors || user->arg_count == 1) &&
+            may_get_computed_index(m, user->id, depth + 1))
+            return true;
+    }
+    return false;
+}
+
+bool sm_may_compute_uniform_index(const sm_module *m)
+{
+    sm_for_children(global, m, sm_at(m, SM_GLOBALS))
+        if (global->op == SpvOpVariable &&
+            (sm_arg(m, global, 0) == SpvStorageClassPushConstant ||
+             sm_points_to_descriptor_array(m, global->id)) &&
+            may_get_computed_index(m, global->id, 0))
+            return true;
+    return false;
 }

@@ -3,7 +3,7 @@
 typedef Sm__MixInVaryingZero entry;
 
 enum {
-    IDS = SM_IDS_OF_VARYING + SM_IDS_OF_ZERO + 3
+    IDS = SM_IDS_OF_HIDDEN_ZERO + 3
 };
 
 static const uint32_t neutral_ops[] = {SpvOpIAdd,
@@ -37,7 +37,7 @@ static void apply(sm_state *s, const entry *t)
     sm_use use = sm_resolve_use(m, t->use);
     sm_builder b = sm_start_building(s, t->fresh_ids, sm_point_for_use(m, use));
     sm_id value = t->use->id_of_interest, type = sm_type_of(m, value);
-    sm_id zero = sm_emit_zero(s, &b, t->varying, sm_emit_varying(&b, t->varying));
+    sm_id zero = sm_emit_hidden_zero(s, &b, t->varying);
     zero = sm_emit_splat(&b, sm_emit_bitcast(&b, sm_component_type(m, type), zero), type);
     sm_set_arg(m, use.user, use.index, sm_emit(&b, t->opcode, type, SM_OPERANDS(value, zero)));
 }

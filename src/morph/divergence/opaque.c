@@ -1,6 +1,4 @@
 /* Arithmetic on a varying word whose outcome is certain, though a compiler can seldom tell. */
-#include <spirv/unified1/GLSL.std.450.h>
-
 #include "morph/divergence/varying.h"
 
 typedef struct {
@@ -77,6 +75,12 @@ sm_id sm_emit_zero(sm_state *s, sm_builder *b, const Sm__Varying *varying, sm_id
 {
     term t = term_of(s, b, varying, word);
     return zero_of(&t, varying->form);
+}
+
+sm_id sm_emit_hidden_zero(sm_state *s, sm_builder *b, const Sm__Varying *varying)
+{
+    return varying ? sm_emit_zero(s, b, varying, sm_emit_varying(b, varying))
+                   : sm_declare_word(b, 0);
 }
 
 /* `left op right` holds, and `left opposite right` does not. */

@@ -2,8 +2,9 @@
  * after it. The counter is the same in all invocations that are still in the loop, and differs
  * only once they have left, which is what a back end must not forget. */
 #include "analysis/cfg.h"
+#include "morph/blocks.h"
 #include "morph/control/loop_depth.h"
-#include "morph/divergence/detour.h"
+#include "morph/divergence/varying.h"
 
 typedef Sm__PassThroughVaryingLoop entry;
 
@@ -31,53 +32,49 @@ static sm_verdict check(sm_state *s, const entry *t)
 }
 
 typedef struct {
-    sm_builder b;
+    sm_flow_builder f;
     const entry *t;
     sm_id type, value, last, trips, array; /* `last` is the counter in the last trip */
-    sm_inst *counter, *carried;            /* the header's phis */
-    sm_inst *merge;
+    sm_id counter, carried;                /* the header's phis */
+    sm_inst *latch, *merge;
 } loop;
 
 static sm_id both(loop *l, SpvOp op, sm_id left, sm_id right)
 {
-    return sm_emit(&l->b, op, l->type, SM_OPERANDS(left, right));
+    return sm_emit(&l->f.b, op, l->type, SM_OPERANDS(left, right));
 }
 
 static sm_id with(loop *l, SpvOp op, sm_id left, uint32_t number)
 {
-    return both(l, op, left, sm_declare_number(&l->b, l->type, number));
-}
-
-static sm_id compare(loop *l, SpvOp op, sm_id left, sm_id right)
-{
-    return sm_emit(&l->b, op, sm_declare_bool_type(&l->b), SM_OPERANDS(left, right));
+    return both(l, op, left, sm_declare_number(&l->f.b, l->type, number));
 }
 
 static sm_id element(loop *l, sm_id index)
 {
-    return sm_emit_chain(&l->b, l->type, SM_OPERANDS(l->array, index));
+    return sm_emit_chain(&l->f.b, l->type, SM_OPERANDS(l->array, index));
 }
 
 /* Only trips whose counter has the parity of the last one count. */
 static sm_id work_in_some_trips(loop *l, const sm_inst *body)
 {
-    sm_builder *b = &l->b;
-    sm_id parity = with(l, SpvOpBitwiseAnd, both(l, SpvOpBitwiseXor, l->counter->id, l->last), 1);
-    sm_id skips = compare(l, SpvOpINotEqual, parity, sm_declare_number(b, l->type, 0));
-    const sm_inst *arm = sm_start_block(b, l->merge);
-    sm_id sum = with(l, SpvOpIAdd, l->carried->id, 1);
-    const sm_inst *join = sm_start_block(b, l->merge);
-    sm_insert(b->m, sm_end_of(body), SpvOpSelectionMerge, 0, 0, SM_OPERANDS(join->id, 0));
-    sm_insert(b->m, sm_end_of(body), SpvOpBranchConditional, 0, 0,
-              SM_OPERANDS(skips, join->id, arm->id));
-    sm_insert(b->m, sm_end_of(arm), SpvOpBranch, 0, 0, SM_OPERANDS(join->id));
-    return sm_emit(b, SpvOpPhi, l->type, SM_OPERANDS(l->carried->id, body->id, sum, arm->id));
+    sm_flow_builder *f = &l->f;
+    sm_builder *b = &f->b;
+    sm_id parity = with(l, SpvOpBitwiseAnd, both(l, SpvOpBitwiseXor, l->counter, l->last), 1);
+    sm_id skips = sm_emit_comparison(b, SpvOpINotEqual, parity, sm_declare_number(b, l->type, 0));
+    sm_id arm = sm_take_id(b), join = sm_take_id(b);
+    sm_emit_selection_merge(f, join);
+    sm_emit_fork(f, skips, join, arm);
+    sm_begin_block(f, sm_before(l->latch), arm);
+    sm_id sum = with(l, SpvOpIAdd, l->carried, 1);
+    sm_emit_jump(f, join);
+    sm_begin_block(f, sm_before(l->latch), join);
+    return sm_emit(b, SpvOpPhi, l->type, SM_OPERANDS(l->carried, body->id, sum, arm));
 }
 
 /* Gives what is carried to the next trip. */
 static sm_id emit_work(loop *l, const sm_inst *body)
 {
-    sm_id carried = l->carried->id, counter = l->counter->id;
+    sm_id carried = l->carried, counter = l->counter;
     switch (l->t->work) {
     case WORK(ADD_CONSTANT):
         return with(l, SpvOpIAdd, carried, l->t->varying->salt);
@@ -89,7 +86,7 @@ static sm_id emit_work(loop *l, const sm_inst *body)
         return work_in_some_trips(l, body);
     default: {
         sm_id pointer = element(l, counter);
-        sm_emit(&l->b, SpvOpStore, 0, SM_OPERANDS(pointer, carried));
+        sm_emit(&l->f.b, SpvOpStore, 0, SM_OPERANDS(pointer, carried));
         return with(l, SpvOpIAdd, carried, 1);
     }
     }
@@ -109,46 +106,47 @@ static sm_id undo_work(loop *l, sm_id outcome)
         outcome = with(l, SpvOpISub, outcome, 1);
         return both(l, SpvOpISub, outcome, with(l, SpvOpShiftRightLogical, l->last, 1));
     default:
-        return both(l, SpvOpISub, sm_emit_load(&l->b, element(l, l->last)), l->last);
+        return both(l, SpvOpISub, sm_emit_load(&l->f.b, element(l, l->last)), l->last);
     }
 }
 
 /* Gives what the last trip has left. */
-static sm_id emit_loop(loop *l, sm_inst *before)
+static sm_id emit_loop(loop *l, const sm_inst *before)
 {
-    sm_builder *b = &l->b;
-    sm_module *m = b->m;
-    sm_id zero = sm_declare_number(b, l->type, 0), exit = l->merge->id, latch = sm_take_id(b);
-    const sm_inst *header = sm_start_block(b, l->merge);
-    sm_set_arg(m, sm_terminator(m, before), 0, header->id);
-    l->counter =
-        sm_def(m, sm_emit(b, SpvOpPhi, l->type, SM_OPERANDS(zero, before->id, zero, latch)));
-    l->carried =
-        sm_def(m, sm_emit(b, SpvOpPhi, l->type, SM_OPERANDS(l->value, before->id, zero, latch)));
-    SpvOp less = sm_is_signed_type(m, l->type) ? SpvOpSLessThan : SpvOpULessThan;
-    sm_id stays = l->t->test == TEST(AT_TOP) ? compare(l, less, l->counter->id, l->trips) : 0;
-    sm_emit(b, SpvOpLoopMerge, 0, SM_OPERANDS(exit, latch, SpvLoopControlMaskNone));
+    sm_flow_builder *f = &l->f;
+    sm_builder *b = &f->b;
+    const sm_inst *header = sm_begin_new_block(f, sm_before(l->merge));
+    sm_retarget(b->m, sm_terminator(b->m, before), l->merge->id, header->id);
+    l->latch = sm_begin_new_block(f, sm_before(l->merge));
+    sm_id exit = l->merge->id, latch = l->latch->id;
+    sm_counter counter = sm_emit_counter(b, l->type, header, before->id, latch);
+    l->counter = counter.now;
+    l->carried = sm_take_id(b);
+    if (l->t->test == TEST(AT_BOTTOM))
+        sm_emit_fork(f, sm_emit_comparison(b, SpvOpULessThan, counter.next, l->trips), header->id,
+                     exit);
+    else
+        sm_emit_jump(f, header->id);
 
-    const sm_inst *body = sm_start_block(b, l->merge);
-    sm_insert(m, sm_end_of(header), stays ? SpvOpBranchConditional : SpvOpBranch, 0, 0,
-              stays ? SM_OPERANDS(stays, body->id, exit) : SM_OPERANDS(body->id));
+    const sm_inst *body = sm_begin_new_block(f, sm_before(l->latch));
     sm_id outcome = emit_work(l, body);
     if (l->t->test == TEST(IN_BODY))
-        sm_emit(b, SpvOpBranchConditional, 0,
-                SM_OPERANDS(compare(l, SpvOpIEqual, l->counter->id, l->last), exit, latch));
+        sm_emit_fork(f, sm_emit_comparison(b, SpvOpIEqual, l->counter, l->last), exit, latch);
     else
-        sm_emit(b, SpvOpBranch, 0, SM_OPERANDS(latch));
+        sm_emit_jump(f, latch);
 
-    b->place = sm_end_of(sm_insert(m, sm_before(l->merge), SpvOpLabel, 0, latch, SM_NO_OPERANDS));
-    sm_id next = with(l, SpvOpIAdd, l->counter->id, 1);
-    if (l->t->test == TEST(AT_BOTTOM))
-        sm_emit(b, SpvOpBranchConditional, 0,
-                SM_OPERANDS(compare(l, SpvOpULessThan, next, l->trips), header->id, exit));
+    b->place = sm_end_of(header);
+    sm_insert(b->m, b->place, SpvOpPhi, l->type, l->carried,
+              SM_OPERANDS(l->value, before->id, outcome, latch));
+    SpvOp less = sm_is_signed_type(b->m, l->type) ? SpvOpSLessThan : SpvOpULessThan;
+    sm_id stays =
+        l->t->test == TEST(AT_TOP) ? sm_emit_comparison(b, less, l->counter, l->trips) : 0;
+    sm_emit_loop_merge(f, exit, latch);
+    if (stays)
+        sm_emit_fork(f, stays, body->id, exit);
     else
-        sm_emit(b, SpvOpBranch, 0, SM_OPERANDS(header->id));
-    sm_set_arg(m, l->counter, 2, next);
-    sm_set_arg(m, l->carried, 2, outcome);
-    return stays ? l->carried->id : outcome;
+        sm_emit_jump(f, body->id);
+    return stays ? l->carried : outcome;
 }
 
 static void apply(sm_state *s, const entry *t)
@@ -156,8 +154,8 @@ static void apply(sm_state *s, const entry *t)
     sm_module *m = &s->module;
     sm_use use = sm_resolve_use(m, t->use);
     sm_inst *point = sm_point_for_use(m, use), *before = sm_at(m, point->parent);
-    loop l = {sm_start_building(s, t->fresh_ids, point), t, .value = t->use->id_of_interest};
-    sm_builder *b = &l.b;
+    loop l = {sm_start_flow_before(s, t->fresh_ids, point), t, .value = t->use->id_of_interest};
+    sm_builder *b = &l.f.b;
     l.type = sm_type_of(m, l.value);
     sm_id choice = sm_emit_choice(b, t->varying, sm_emit_varying(b, t->varying), t->most_trips);
     l.last = sm_emit_bitcast(b, l.type, choice);

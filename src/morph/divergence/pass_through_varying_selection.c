@@ -1,6 +1,7 @@
 /* The value goes into one of two places, by the way that an invocation takes, and the same
  * condition then selects that place. The other place holds a null. */
-#include "morph/divergence/detour.h"
+#include "morph/blocks.h"
+#include "morph/divergence/varying.h"
 
 typedef Sm__PassThroughVaryingSelection entry;
 
@@ -49,7 +50,7 @@ static void apply(sm_state *s, const entry *t)
     sm_inst *point = sm_point_for_use(m, use);
     sm_builder b = sm_start_building(s, t->fresh_ids, point);
     sm_id value = t->use->id_of_interest, places[2];
-    sm_id null = sm_declare_once(&b, SpvOpConstantNull, sm_type_of(m, value), SM_NO_OPERANDS);
+    sm_id null = sm_declare_null(&b, sm_type_of(m, value));
     sm_id condition = sm_emit_toss(&b, t->varying, sm_emit_varying(&b, t->varying));
     sm_diamond d = sm_add_diamond(s, &b, point, condition, t->has_else);
     for (int side = 0; side < 2; side++)

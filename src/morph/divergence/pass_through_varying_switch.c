@@ -1,7 +1,8 @@
 /* Each case adds its number, and perhaps falls through. What an invocation has gathered is then
  * looked up in a constant, and taken away again. */
 #include "analysis/cfg.h"
-#include "morph/divergence/detour.h"
+#include "morph/blocks.h"
+#include "morph/divergence/varying.h"
 
 typedef Sm__PassThroughVaryingSwitch entry;
 
@@ -39,16 +40,17 @@ static uint32_t table_of_totals(const entry *t)
     return table;
 }
 
-static sm_id add_cases(sm_builder *b, const entry *t, sm_inst *header, sm_inst *merge,
+static sm_id add_cases(sm_flow_builder *f, const entry *t, sm_inst *header, sm_inst *merge,
                        sm_id selector)
 {
+    sm_builder *b = &f->b;
     sm_module *m = b->m;
     sm_id value = t->use->id_of_interest, type = sm_type_of(m, value), sum = 0;
     uint32_t targets[2 + 2 * MOST_CASES] = {selector, merge->id};
     uint32_t ways_in[2 + 2 * MOST_CASES] = {value, header->id}, way_count = 2;
     const sm_inst *previous = NULL;
     for (uint32_t i = 0; i < t->case_count; i++) {
-        const sm_inst *block = sm_start_block(b, merge);
+        const sm_inst *block = sm_begin_new_block(f, sm_before(merge));
         targets[2 + 2 * i] = i;
         targets[3 + 2 * i] = block->id;
         if (previous)
@@ -57,7 +59,7 @@ static sm_id add_cases(sm_builder *b, const entry *t, sm_inst *header, sm_inst *
                   ? sm_emit(b, SpvOpPhi, type, SM_OPERANDS(value, header->id, sum, previous->id))
                   : value;
         sum = sm_emit(b, SpvOpIAdd, type, SM_OPERANDS(sum, sm_declare_number(b, type, i + 1)));
-        sm_emit(b, SpvOpBranch, 0, SM_OPERANDS(merge->id));
+        sm_emit_jump(f, merge->id);
         previous = falls_through(t, i) ? block : NULL;
         if (!previous) {
             ways_in[way_count++] = sum;
@@ -76,19 +78,20 @@ static void apply(sm_state *s, const entry *t)
     sm_module *m = &s->module;
     sm_use use = sm_resolve_use(m, t->use);
     sm_inst *point = sm_point_for_use(m, use), *header = sm_at(m, point->parent);
-    sm_builder b = sm_start_building(s, t->fresh_ids, point);
+    sm_flow_builder f = sm_start_flow_before(s, t->fresh_ids, point);
+    sm_builder *b = &f.b;
     sm_id selector =
-        sm_emit_choice(&b, t->varying, sm_emit_varying(&b, t->varying), t->case_count + 1);
-    sm_id sum = add_cases(&b, t, header, sm_split_before(s, &b, point), selector);
+        sm_emit_choice(b, t->varying, sm_emit_varying(b, t->varying), t->case_count + 1);
+    sm_id sum = add_cases(&f, t, header, sm_split_before(s, b, point), selector);
 
     sm_id word = sm_type_of(m, selector), type = sm_type_of(m, sum);
-    sm_id width = sm_declare_number(&b, word, BITS_PER_TOTAL);
-    sm_id start = sm_emit(&b, SpvOpIMul, word, SM_OPERANDS(selector, width));
+    sm_id width = sm_declare_number(b, word, BITS_PER_TOTAL);
+    sm_id start = sm_emit(b, SpvOpIMul, word, SM_OPERANDS(selector, width));
     sm_id total =
-        sm_emit(&b, SpvOpBitFieldUExtract, word,
-                SM_OPERANDS(sm_declare_number(&b, word, table_of_totals(t)), start, width));
-    total = sm_emit_bitcast(&b, type, total);
-    sm_set_arg(m, use.user, use.index, sm_emit(&b, SpvOpISub, type, SM_OPERANDS(sum, total)));
+        sm_emit(b, SpvOpBitFieldUExtract, word,
+                SM_OPERANDS(sm_declare_number(b, word, table_of_totals(t)), start, width));
+    total = sm_emit_bitcast(b, type, total);
+    sm_set_arg(m, use.user, use.index, sm_emit(b, SpvOpISub, type, SM_OPERANDS(sum, total)));
 }
 
 static void propose(sm_proposer *p)

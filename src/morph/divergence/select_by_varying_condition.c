@@ -1,4 +1,3 @@
-#include "analysis/calls.h"
 #include "morph/divergence/varying.h"
 
 typedef Sm__SelectByVaryingCondition entry;
@@ -16,8 +15,7 @@ static sm_verdict check(sm_state *s, const entry *t)
     sm_id type = sm_type_of(m, t->use->id_of_interest);
     const sm_inst *point = sm_point_for_use(m, use);
     SM_NEED(sm_lane_count(m, type), "the value is no scalar or vector");
-    SM_NEED(sm_type_of(m, t->decoy_id) == type && sm_is_available_before(m, t->decoy_id, point) &&
-                !sm_is_stage_bound_constant(m, t->decoy_id),
+    SM_NEED(sm_type_of(m, t->decoy_id) == type && sm_is_available_before(m, t->decoy_id, point),
             "the decoy has another type, or is not available there");
     SM_INAPPLICABLE_FOR(sm_why_not_vary(s, t->varying, point));
     return SM_ALL_FINE;

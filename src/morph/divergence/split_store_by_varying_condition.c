@@ -1,6 +1,7 @@
 /* if (c) store; if (!c) store; so each store must leave the other invocations' memory alone. */
 #include "analysis/cfg.h"
-#include "morph/divergence/detour.h"
+#include "morph/blocks.h"
+#include "morph/divergence/varying.h"
 
 typedef Sm__SplitStoreByVaryingCondition entry;
 

@@ -4,6 +4,7 @@
 #include "analysis/calls.h"
 #include "ir/decorations.h"
 #include "morph/control/conditions.h"
+#include "morph/hazards.h"
 #include "morph/value/rules.h"
 
 typedef struct {
@@ -86,6 +87,18 @@ const char *sm_why_not_vary(sm_state *s, const Sm__Varying *varying, const sm_in
         !sm_is_safe_to_branch_on(s, value, point))
         return "the varying value may be undefined, or is irrelevant or decorated";
     return NULL;
+}
+
+const char *sm_why_not_diverge(sm_state *s, const Sm__Varying *varying, const sm_inst *point)
+{
+    const char *why = sm_why_not_split(&s->module, point);
+    if (why)
+        return why;
+    if (sm_deadness_at(&s->facts, &s->module, point))
+        return "the block is dead";
+    if (sm_may_notice_divergence(&s->module))
+        return "a subgroup operation may notice that invocations have not met again";
+    return sm_why_not_vary(s, varying, point);
 }
 
 static bool is_computed_word(sm_module *m, const sm_inst *value, uint32_t unused)

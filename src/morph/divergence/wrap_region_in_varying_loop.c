@@ -4,9 +4,10 @@
 #include <assert.h>
 
 #include "analysis/flow_edit.h"
+#include "morph/blocks.h"
 #include "morph/control/duplication.h"
 #include "morph/control/loop_depth.h"
-#include "morph/divergence/detour.h"
+#include "morph/divergence/varying.h"
 
 typedef Sm__WrapRegionInVaryingLoop entry;
 
@@ -52,18 +53,18 @@ static void carry_result(sm_builder *b, const sm_region *region, const blocks *a
                          const sm_inst *result)
 {
     sm_module *m = b->m;
-    sm_id null = sm_declare_once(b, SpvOpConstantNull, result->type, SM_NO_OPERANDS);
+    sm_id null = sm_declare_null(b, result->type);
     sm_id joined = sm_take_id(b);
     sm_for_uses(use, m, result->id) {
         const sm_inst *block = sm_block_of(m, use.user);
         if (block && !sm_region_holds(region, block))
             sm_set_arg(m, use.user, use.index, joined);
     }
-    b->place = sm_start_of(at->header);
-    sm_id carried = sm_emit(b, SpvOpPhi, result->type,
-                            SM_OPERANDS(null, at->before->id, joined, at->latch->id));
-    sm_insert(m, sm_start_of(at->join), SpvOpPhi, result->type, joined,
-              SM_OPERANDS(result->id, region->exit->id, carried, at->test->id));
+    sm_id carried = sm_take_id(b);
+    sm_add_phi(m, at->header, result->type, carried,
+               SM_OPERANDS(null, at->before->id, joined, at->latch->id));
+    sm_add_phi(m, at->join, result->type, joined,
+               SM_OPERANDS(result->id, region->exit->id, carried, at->test->id));
 }
 
 static void apply(sm_state *s, const entry *t)
@@ -73,47 +74,41 @@ static void apply(sm_state *s, const entry *t)
     const char *objection = read_region(m, t, &d);
     assert(!objection);
     sm_inst_list outputs = sm_region_outputs(m, &d.region);
-    sm_inst *first = d.region.entry, *last = d.region.exit, *into = sm_terminator(m, d.predecessor);
-    sm_builder b = sm_start_building(s, t->fresh_ids, NULL);
-    const sm_inst *merge = sm_split_before(s, &b, sm_terminator(m, last));
-    blocks at;
-    at.before = sm_start_block(&b, first);
-    sm_id turn = sm_emit_choice(&b, t->varying, sm_emit_varying(&b, t->varying), t->most_trips);
-    at.header = sm_start_block(&b, first);
-    at.test = sm_start_block(&b, first);
-    at.join = sm_start_block(&b, merge);
-    at.latch = sm_start_block(&b, merge);
-    for (uint32_t i = 0; i < into->arg_count; i++)
-        if (sm_arg_is_id(m, into, i) && sm_arg(m, into, i) == first->id)
-            sm_set_arg(m, into, i, at.before->id);
-    sm_rename_phi_parent(m, first, d.predecessor->id, at.test->id);
-    sm_insert(m, sm_end_of(at.before), SpvOpBranch, 0, 0, SM_OPERANDS(at.header->id));
-    sm_insert(m, sm_end_of(at.join), SpvOpBranch, 0, 0, SM_OPERANDS(at.latch->id));
+    sm_inst *first = d.region.entry, *last = d.region.exit;
+    sm_flow_builder f = sm_start_flow(s, t->fresh_ids, first);
+    sm_builder *b = &f.b;
+    const sm_inst *merge = sm_split_before(s, b, sm_terminator(m, last));
+    blocks at = {.before = sm_begin_new_block(&f, sm_before(first))};
+    sm_retarget(m, sm_terminator(m, d.predecessor), first->id, at.before->id);
+    sm_id turn = sm_emit_choice(b, t->varying, sm_emit_varying(b, t->varying), t->most_trips);
+    sm_id word = sm_type_of(m, turn), header = sm_take_id(b), test = sm_take_id(b);
+    sm_id latch = sm_take_id(b);
+    sm_emit_jump(&f, header);
 
-    sm_id word = sm_type_of(m, turn), boolean = sm_declare_bool_type(&b), counter = sm_take_id(&b);
-    sm_id next = sm_emit(&b, SpvOpIAdd, word, SM_OPERANDS(counter, sm_declare_number(&b, word, 1)));
+    at.header = sm_begin_block(&f, sm_before(first), header);
+    sm_emit_loop_merge(&f, merge->id, latch);
+    sm_emit_jump(&f, test);
+    at.join = sm_begin_new_block(&f, sm_before(merge));
+    sm_emit_jump(&f, latch);
+
+    at.latch = sm_begin_block(&f, sm_before(merge), latch);
+    sm_counter trips = sm_emit_counter(b, word, at.header, at.before->id, latch);
     if (t->runs_on) {
-        sm_id limit = sm_declare_number(&b, word, t->most_trips);
-        sm_id more = sm_emit(&b, SpvOpULessThan, boolean, SM_OPERANDS(next, limit));
-        sm_emit(&b, SpvOpBranchConditional, 0, SM_OPERANDS(more, at.header->id, merge->id));
-        sm_set_arg(m, sm_terminator(m, last), 0, at.join->id);
+        sm_id limit = sm_declare_number(b, word, t->most_trips);
+        sm_emit_fork(&f, sm_emit_comparison(b, SpvOpULessThan, trips.next, limit), header,
+                     merge->id);
+        sm_retarget(m, sm_terminator(m, last), merge->id, at.join->id);
     } else {
-        sm_emit(&b, SpvOpBranch, 0, SM_OPERANDS(at.header->id));
+        sm_emit_jump(&f, header);
     }
 
-    b.place = sm_end_of(at.header);
-    sm_id zero = sm_declare_number(&b, word, 0);
-    sm_insert(m, b.place, SpvOpPhi, word, counter,
-              SM_OPERANDS(zero, at.before->id, next, at.latch->id));
-    sm_emit(&b, SpvOpLoopMerge, 0, SM_OPERANDS(merge->id, at.latch->id, SpvLoopControlMaskNone));
-    sm_emit(&b, SpvOpBranch, 0, SM_OPERANDS(at.test->id));
-
-    b.place = sm_end_of(at.test);
-    sm_id is_turn = sm_emit(&b, SpvOpIEqual, boolean, SM_OPERANDS(counter, turn));
-    sm_emit(&b, SpvOpSelectionMerge, 0, SM_OPERANDS(at.join->id, SpvSelectionControlMaskNone));
-    sm_emit(&b, SpvOpBranchConditional, 0, SM_OPERANDS(is_turn, first->id, at.join->id));
+    at.test = sm_begin_block(&f, sm_before(first), test);
+    sm_id is_turn = sm_emit_comparison(b, SpvOpIEqual, trips.now, turn);
+    sm_emit_selection_merge(&f, at.join->id);
+    sm_emit_fork(&f, is_turn, first->id, at.join->id);
+    sm_rename_phi_parent(m, first, d.predecessor->id, test);
     for (uint32_t i = 0; t->runs_on && i < outputs.count; i++)
-        carry_result(&b, &d.region, &at, outputs.items[i]);
+        carry_result(b, &d.region, &at, outputs.items[i]);
 }
 
 static void propose(sm_proposer *p)

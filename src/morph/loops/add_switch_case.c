@@ -1,7 +1,7 @@
 #include "analysis/edges.h"
 #include "analysis/flow.h"
 #include "facts/marks.h"
-#include "morph/loops/blocks.h"
+#include "morph/blocks.h"
 #include "morph/loops/part.h"
 #include "morph/pick_region.h"
 #include "morph/value/rules.h"

@@ -2,7 +2,7 @@
 #include "analysis/flow_edit.h"
 #include "ir/decorations.h"
 #include "ir/features.h"
-#include "morph/loops/blocks.h"
+#include "morph/blocks.h"
 
 typedef Sm__BranchStraightToExit entry;
 

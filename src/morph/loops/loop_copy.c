@@ -153,7 +153,7 @@ sm_inst *sm_add_inner_merge(sm_flow_builder *f, const sm_loop *loop)
 {
     sm_module *m = f->b.m;
     const sm_inst *last = loop->part.blocks.items[loop->part.blocks.count - 1];
-    sm_inst *inner = sm_begin_block(f, sm_after(last), sm_take_id(&f->b));
+    sm_inst *inner = sm_begin_new_block(f, sm_after(last));
     sm_for_uses(use, m, loop->merge->id)
         if (sm_is_branch(use.user->op) || sm_is_merge(use.user->op))
             sm_set_arg(m, use.user, use.index, inner->id);

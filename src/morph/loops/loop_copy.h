@@ -5,7 +5,7 @@
 #ifndef SM_MORPH_LOOPS_LOOP_COPY_H
 #define SM_MORPH_LOOPS_LOOP_COPY_H
 
-#include "morph/loops/blocks.h"
+#include "morph/blocks.h"
 #include "morph/loops/part.h"
 #include "morph/renaming.h"
 

@@ -87,7 +87,7 @@ static void carry(sm_builder *b, const machine *at, sm_id id, sm_id initial, con
 static sm_inst *add_way_round(sm_flow_builder *f, const entry *t, uint32_t count, machine *at)
 {
     sm_module *m = f->b.m;
-    sm_inst *merge = sm_begin_block(f, sm_before(at->after), sm_take_id(&f->b));
+    sm_inst *merge = sm_begin_new_block(f, sm_before(at->after));
     sm_id latch = sm_take_id(&f->b);
     sm_emit_jump(f, latch);
     at->latch = sm_begin_block(f, sm_before(at->after), latch);
@@ -146,14 +146,14 @@ static void apply(sm_state *s, const entry *t)
         at.sources[i] = sm_at(m, all.cuts[i + 1]->parent);
         at.after = starts[i + 1] = sm_split_before(s, b, all.cuts[i + 1]);
     }
-    at.header = sm_begin_block(&f, sm_after(at.before), sm_take_id(b));
+    at.header = sm_begin_new_block(&f, sm_after(at.before));
     const sm_inst *merge = add_way_round(&f, t, all.count, &at);
 
     sm_reopen_block(&f, at.before);
     sm_id initial = sm_declare_word(b, t->state[0]), state = sm_take_id(b);
     if (t->varying)
         initial = sm_emit(b, SpvOpIAdd, sm_type_of(m, initial),
-                          SM_OPERANDS(initial, sm_emit_hidden_zero(&f, t->varying)));
+                          SM_OPERANDS(initial, sm_emit_hidden_zero(s, &f.b, t->varying)));
     sm_emit_jump(&f, at.header->id);
     sm_id successors[MOST_STATES + 1] = {0};
     for (uint32_t i = 0; i < all.count; i++)

@@ -5,7 +5,6 @@
 #include "facts/reliance.h"
 #include "ir/decorations.h"
 #include "ir/features.h"
-#include "morph/divergence/varying.h"
 #include "morph/hazards.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef SM_MORPH_LOOPS_PART_H
 #define SM_MORPH_LOOPS_PART_H
 
-#include "morph/own.h"
+#include "morph/divergence/varying.h"
 
 /* It lives in the module's scratch arena. */
 typedef struct {

@@ -1,9 +1,10 @@
 #include <assert.h>
 
 #include "analysis/flow_edit.h"
+#include "morph/blocks.h"
 #include "morph/control/loop_depth.h"
+#include "morph/divergence/varying.h"
 #include "morph/hazards.h"
-#include "morph/loops/blocks.h"
 
 typedef Sm__PassThroughRotatingPhis entry;
 
@@ -70,7 +71,7 @@ static void apply(sm_state *s, const entry *t)
     sm_add_claim(&s->facts, m, SM_DEAD, loop.header, sm_deadness_at(&s->facts, m, point));
     sm_add_claim(&s->facts, m, SM_DEAD, loop.latch, sm_deadness_at(&s->facts, m, point));
     b.place = sm_before(sm_block_tail(m, latch));
-    sm_counter done = sm_emit_counter(&b, header, before->id, loop.latch);
+    sm_counter done = sm_emit_counter(&b, sm_type_of(m, rotations), header, before->id, loop.latch);
     sm_set_arg(m, sm_terminator(m, latch), 0,
                sm_emit_comparison(&b, SpvOpULessThan, done.now, rotations));
 

@@ -35,7 +35,7 @@ static void apply(sm_state *s, const entry *t)
     sm_enter_from_copy(m, &loop, &renames);
 
     const sm_inst *header = sm_copy_of(m, &renames, loop.header);
-    const sm_inst *unreachable = sm_begin_block(&f, sm_after(inner), sm_take_id(&f.b));
+    const sm_inst *unreachable = sm_begin_new_block(&f, sm_after(inner));
     sm_emit_jump(&f, header->id);
     sm_set_arg(m, sm_merge_of(m, header), 1, unreachable->id);
     sm_for_phis(phi, m, header)

@@ -1,7 +1,7 @@
 #include "analysis/flow.h"
 #include "analysis/flow_edit.h"
 #include "facts/marks.h"
-#include "morph/loops/blocks.h"
+#include "morph/blocks.h"
 #include "morph/loops/part.h"
 #include "morph/value/rules.h"
 

@@ -114,7 +114,7 @@ static void apply(sm_state *s, const entry *t)
     sm_close_loop(&f, &loop);
     const sm_inst *inner = sm_add_inner_merge(&f, &loop);
 
-    const sm_inst *guard = sm_begin_block(&f, sm_before(loop.header), sm_take_id(&f.b));
+    const sm_inst *guard = sm_begin_new_block(&f, sm_before(loop.header));
     sm_divert_entrance(m, &loop, guard->id);
     sm_map at_top = copy_head(&f, &head, loop.preheader);
     sm_emit_selection_merge(&f, loop.merge->id);

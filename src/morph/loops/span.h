@@ -3,7 +3,7 @@
 #ifndef SM_MORPH_LOOPS_SPAN_H
 #define SM_MORPH_LOOPS_SPAN_H
 
-#include "morph/loops/blocks.h"
+#include "morph/blocks.h"
 #include "morph/loops/part.h"
 
 enum {

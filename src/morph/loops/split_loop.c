@@ -1,3 +1,4 @@
+#include "analysis/convergence.h"
 #include "facts/marks.h"
 #include "morph/loops/loop_copy.h"
 
@@ -34,6 +35,9 @@ static sm_verdict check(sm_state *s, const entry *t)
         SM_NEED(edge.block == loop.header || edge.block == loop.merge,
                 "the back-edge block also branches within the loop");
     SM_INAPPLICABLE_FOR(sm_why_not_steer(s, &loop.part, t->varying, entrance_of(m, &loop)));
+    /* Invocations that resume at different iterations run those together. */
+    SM_NEED(!t->varying || !sm_may_compute_uniform_index(m),
+            "an index may have to be the same in all invocations");
     SM_NEED_IDS(t, ids_needed(m, &loop));
     return SM_ALL_FINE;
 }
@@ -81,7 +85,7 @@ static sm_inst *add_block_between(sm_flow_builder *f, const sm_loop *loop, const
                                   const sm_map *renames)
 {
     sm_module *m = f->b.m;
-    sm_inst *between = sm_begin_block(f, sm_before(loop->header), sm_take_id(&f->b));
+    sm_inst *between = sm_begin_new_block(f, sm_before(loop->header));
     sm_for_uses(use, m, inner->id)
         if (use.user->op != SpvOpPhi && !sm_part_holds(&loop->part, use.user))
             sm_set_arg(m, use.user, use.index, between->id);
@@ -115,7 +119,8 @@ static void apply(sm_state *s, const entry *t)
     b->place = sm_before(entrance_of(m, &loop));
     sm_id limit = emit_limit(b, t);
     b->place = sm_before(sm_block_tail(m, latch));
-    sm_counter done = sm_emit_counter(b, header, loop.preheader->id, latch->id);
+    sm_counter done =
+        sm_emit_counter(b, sm_type_of(m, limit), header, loop.preheader->id, latch->id);
     sm_id stays = sm_emit_comparison(b, SpvOpULessThan, done.next, limit);
     sm_id goes_round = emit_goes_round(b, sm_terminator(m, latch), header->id);
     if (!sm_sole_successor(m, latch))
@@ -140,6 +145,8 @@ static void propose(sm_proposer *p)
     if (!sm_pick_loop(p, &loop))
         return;
     Sm__Varying *varying = sm_draw_steering(p, &loop.part, entrance_of(p->module, &loop));
+    if (varying && sm_may_compute_uniform_index(p->module))
+        varying = NULL;
     uint32_t iterations = sm_between(p, 1, sm_chance(p, 80) ? 3 : 9);
     SM_TRY(p, split_loop, .header_block = loop.header->id, .iterations = iterations,
            .varying = varying, .fresh_ids = sm_fresh_range(p, ids_needed(p->module, &loop)));

@@ -116,7 +116,7 @@ static void apply(sm_state *s, const entry *t)
     sm_id no = sm_declare_truth(b, false), yes = sm_declare_truth(b, true);
     sm_id flag = sm_new_local_variable(b, sm_function_of(m, first), sm_type_of(m, no), 0);
     sm_reopen_block(&f, at.before);
-    sm_id zero = sm_emit_hidden_zero(&f, t->varying);
+    sm_id zero = sm_emit_hidden_zero(s, &f.b, t->varying);
     if (t->varying)
         yes = sm_emit_comparison(b, SpvOpIEqual, zero, sm_declare_word(b, 0));
     sm_emit(b, SpvOpStore, 0, SM_OPERANDS(flag, no));

@@ -60,7 +60,7 @@ static sm_inst *add_header_and_latch(sm_flow_builder *f, sm_span_blocks at, sm_i
     sm_id label = sm_take_id(&f->b);
     sm_emit_jump(f, label);
     sm_inst *header = sm_begin_block(f, sm_before(at.first), label);
-    *latch = sm_begin_block(f, sm_before(at.after), sm_take_id(&f->b));
+    *latch = sm_begin_new_block(f, sm_before(at.after));
     return header;
 }
 
@@ -71,7 +71,8 @@ static void make_tested_at_bottom(sm_flow_builder *f, const entry *t, sm_span_bl
     if (t->shape == SHAPE(BREAK_AT_END)) {
         sm_emit_jump(f, header->id);
     } else if (t->shape == SHAPE(COUNTED_AT_BOTTOM)) {
-        sm_counter trips = sm_emit_counter(b, header, at.before->id, latch->id);
+        sm_counter trips =
+            sm_emit_counter(b, sm_type_of(b->m, zero), header, at.before->id, latch->id);
         sm_emit_fork(f, sm_emit_comparison(b, SpvOpULessThanEqual, trips.next, zero), header->id,
                      at.after->id);
     } else {
@@ -91,7 +92,7 @@ static void make_tested_at_top(sm_flow_builder *f, sm_span_blocks at, sm_id zero
 {
     sm_builder *b = &f->b;
     sm_inst *latch, *header = add_header_and_latch(f, at, &latch);
-    sm_counter trips = sm_emit_counter(b, header, at.before->id, latch->id);
+    sm_counter trips = sm_emit_counter(b, sm_type_of(b->m, zero), header, at.before->id, latch->id);
     sm_emit_jump(f, header->id);
     sm_set_arg(b->m, sm_terminator(b->m, at.last), 0, latch->id);
     for (uint32_t i = 0; i < carried.count; i++) {
@@ -119,7 +120,7 @@ static void apply(sm_state *s, const entry *t)
         sm_replace_outside(m, &span, carried.items[i]->id, sm_take_id(&f.b));
     sm_span_blocks at = sm_cut_out_span(&f, first, end);
     sm_reopen_block(&f, at.before);
-    sm_id zero = sm_emit_hidden_zero(&f, t->varying);
+    sm_id zero = sm_emit_hidden_zero(s, &f.b, t->varying);
     if (t->shape == SHAPE(SINGLE_BLOCK))
         make_single_block(&f, t, at, zero);
     else if (t->shape == SHAPE(DEFAULT_ONLY_SWITCH))

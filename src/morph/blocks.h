@@ -1,13 +1,12 @@
 /* Writes blocks, branches and phis. */
-#ifndef SM_MORPH_LOOPS_BLOCKS_H
-#define SM_MORPH_LOOPS_BLOCKS_H
+#ifndef SM_MORPH_BLOCKS_H
+#define SM_MORPH_BLOCKS_H
 
-#include "morph/divergence/varying.h"
+#include "morph/own.h"
 
 enum {
     SM_IDS_OF_TRUTH = 2,
-    SM_IDS_OF_HIDDEN_ZERO = SM_IDS_OF_VARYING + SM_IDS_OF_ZERO,
-    SM_IDS_OF_COUNTER = 8,
+    SM_IDS_OF_COUNTER = 4,
 };
 
 typedef struct {
@@ -18,10 +17,13 @@ typedef struct {
 
 /* New blocks must run only if `block` does. */
 sm_flow_builder sm_start_flow(sm_state *s, const Sm__IdRange *ids, const sm_inst *block);
+/* Likewise for the block of `point`, before which code goes at first. */
+sm_flow_builder sm_start_flow_before(sm_state *s, const Sm__IdRange *ids, const sm_inst *point);
 
-/* After each of these three, code goes to the end of the block. The last takes away its terminator.
+/* After each of these four, code goes to the end of the block. The last takes away its terminator.
  */
 sm_inst *sm_begin_block(sm_flow_builder *f, sm_place place, sm_id label);
+sm_inst *sm_begin_new_block(sm_flow_builder *f, sm_place place);
 sm_inst *sm_begin_dead_block(sm_flow_builder *f, sm_place place, sm_id label);
 void sm_reopen_block(sm_flow_builder *f, const sm_inst *block);
 
@@ -31,6 +33,14 @@ void sm_emit_fork(sm_flow_builder *f, sm_id condition, sm_id if_true, sm_id if_f
 void sm_emit_guard(sm_flow_builder *f, sm_id condition, sm_id if_true, sm_id if_false);
 void sm_emit_loop_merge(sm_flow_builder *f, sm_id merge, sm_id continue_target);
 void sm_emit_selection_merge(sm_flow_builder *f, sm_id merge);
+
+typedef struct {
+    sm_inst *header, *arms[2], *merge; /* the true arm first; the false one may be NULL */
+} sm_diamond;
+
+/* A selection with empty arms before `point`, which is in no dead block. It takes three ids. */
+sm_diamond sm_add_diamond(sm_state *s, sm_builder *b, sm_inst *point, sm_id condition,
+                          bool has_else);
 
 /* At the start of the block. */
 sm_inst *sm_add_phi(sm_module *m, const sm_inst *block, sm_id type, sm_id id, sm_operands pairs);
@@ -45,15 +55,14 @@ void sm_retarget(sm_module *m, sm_inst *inst, sm_id old, sm_id replacement);
 
 sm_id sm_declare_truth(sm_builder *b, bool value);
 sm_id sm_declare_null(sm_builder *b, sm_id type);
-/* An unsigned word: the constant, if `varying` is NULL. */
-sm_id sm_emit_hidden_zero(sm_flow_builder *f, const Sm__Varying *varying);
 
 typedef struct {
     sm_id now, next;
 } sm_counter;
 
 /* Counts from 0 in a phi of `header`. The addition goes where the builder is. */
-sm_counter sm_emit_counter(sm_builder *b, const sm_inst *header, sm_id preheader, sm_id latch);
+sm_counter sm_emit_counter(sm_builder *b, sm_id type, const sm_inst *header, sm_id preheader,
+                           sm_id latch);
 /* Takes two ids. */
 sm_id sm_emit_comparison(sm_builder *b, SpvOp op, sm_id left, sm_id right);
 

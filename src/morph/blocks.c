@@ -1,5 +1,6 @@
-#include "morph/loops/blocks.h"
+#include "morph/blocks.h"
 
+#include "analysis/flow_edit.h"
 #include "facts/marks.h"
 
 enum {
@@ -12,12 +13,23 @@ sm_flow_builder sm_start_flow(sm_state *s, const Sm__IdRange *ids, const sm_inst
                              sm_claim_on(&s->facts, SM_DEAD, block->id)};
 }
 
+sm_flow_builder sm_start_flow_before(sm_state *s, const Sm__IdRange *ids, const sm_inst *point)
+{
+    return (sm_flow_builder){s, sm_start_building(s, ids, point),
+                             sm_deadness_at(&s->facts, &s->module, point)};
+}
+
 sm_inst *sm_begin_block(sm_flow_builder *f, sm_place place, sm_id label)
 {
     sm_inst *block = sm_insert(f->b.m, place, SpvOpLabel, 0, label, SM_NO_OPERANDS);
     sm_add_claim(&f->s->facts, f->b.m, SM_DEAD, label, f->deadness);
     f->b.place = sm_end_of(block);
     return block;
+}
+
+sm_inst *sm_begin_new_block(sm_flow_builder *f, sm_place place)
+{
+    return sm_begin_block(f, place, sm_take_id(&f->b));
 }
 
 sm_inst *sm_begin_dead_block(sm_flow_builder *f, sm_place place, sm_id label)
@@ -57,6 +69,20 @@ void sm_emit_loop_merge(sm_flow_builder *f, sm_id merge, sm_id continue_target)
 void sm_emit_selection_merge(sm_flow_builder *f, sm_id merge)
 {
     sm_emit(&f->b, SpvOpSelectionMerge, 0, SM_OPERANDS(merge, SpvSelectionControlMaskNone));
+}
+
+sm_diamond sm_add_diamond(sm_state *s, sm_builder *b, sm_inst *point, sm_id condition,
+                          bool has_else)
+{
+    sm_module *m = b->m;
+    sm_diamond d = {.header = sm_at(m, point->parent)};
+    d.merge = sm_split_before(s, b, point);
+    sm_id labels[2] = {sm_take_id(b)};
+    labels[1] = has_else ? sm_take_id(b) : 0;
+    sm_add_empty_arms(m, d.header, condition, labels);
+    for (int side = 0; side < 2; side++)
+        d.arms[side] = sm_def(m, labels[side]);
+    return d;
 }
 
 sm_inst *sm_add_phi(sm_module *m, const sm_inst *block, sm_id type, sm_id id, sm_operands pairs)
@@ -108,18 +134,13 @@ sm_id sm_declare_null(sm_builder *b, sm_id type)
     return sm_declare_once(b, SpvOpConstantNull, type, SM_NO_OPERANDS);
 }
 
-sm_id sm_emit_hidden_zero(sm_flow_builder *f, const Sm__Varying *varying)
+sm_counter sm_emit_counter(sm_builder *b, sm_id type, const sm_inst *header, sm_id preheader,
+                           sm_id latch)
 {
-    return varying ? sm_emit_zero(f->s, &f->b, varying, sm_emit_varying(&f->b, varying))
-                   : sm_declare_word(&f->b, 0);
-}
-
-sm_counter sm_emit_counter(sm_builder *b, const sm_inst *header, sm_id preheader, sm_id latch)
-{
-    sm_id zero = sm_declare_word(b, 0), one = sm_declare_word(b, 1), word = sm_type_of(b->m, one);
+    sm_id zero = sm_declare_number(b, type, 0), one = sm_declare_number(b, type, 1);
     sm_counter counter = {.now = sm_take_id(b)};
-    counter.next = sm_emit(b, SpvOpIAdd, word, SM_OPERANDS(counter.now, one));
-    sm_add_phi(b->m, header, word, counter.now, SM_OPERANDS(zero, preheader, counter.next, latch));
+    counter.next = sm_emit(b, SpvOpIAdd, type, SM_OPERANDS(counter.now, one));
+    sm_add_phi(b->m, header, type, counter.now, SM_OPERANDS(zero, preheader, counter.next, latch));
     return counter;
 }
 
