@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "ir/decorations.h"
 #include "ir/features.h"
 
 /* Stands for every entry point past the 63rd, so nothing can be concluded from it. */
@@ -114,13 +115,8 @@ bool sm_is_stage_bound_constant(const sm_module *m, sm_id id)
     uint32_t op = sm_op_of(m, id);
     bool may_derive = op == SpvOpSpecConstantOp || op == SpvOpSpecConstantComposite ||
                       (op == SpvOpConstantComposite && sm_id_entry(m, id).first_note);
-    if (!may_derive || !has_stage_without_workgroups(m))
-        return false;
-    sm_for_children(note, m, sm_at(m, SM_ANNOTATIONS))
-        if (note->op == SpvOpDecorate && sm_arg(m, note, 1) == SpvDecorationBuiltIn &&
-            sm_arg(m, note, 2) == SpvBuiltInWorkgroupSize)
-            return true;
-    return false;
+    return may_derive && has_stage_without_workgroups(m) &&
+           sm_holder_of_built_in(m, SpvBuiltInWorkgroupSize);
 }
 
 bool sm_has_room_for_global(const sm_module *m)

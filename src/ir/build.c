@@ -27,20 +27,9 @@ sm_id sm_emit(sm_builder *b, SpvOp op, sm_id type, sm_operands operands)
     return inst->id;
 }
 
-static sm_id glsl_import(sm_builder *b)
-{
-    sm_id id = sm_take_id(b);
-    sm_for_children(import, b->m, sm_at(b->m, SM_IMPORTS))
-        if (sm_ext_set_of(b->m, import->id) == SM_SET_GLSL)
-            return import->id;
-    sm_operands name =
-        sm_operands_with_string(b->m, SM_NO_OPERANDS, "GLSL.std.450", SM_NO_OPERANDS);
-    return sm_insert(b->m, sm_end_of_section(SM_IMPORTS), SpvOpExtInstImport, 0, id, name)->id;
-}
-
 sm_id sm_emit_glsl(sm_builder *b, uint32_t number, sm_id type, sm_operands operands)
 {
-    uint32_t words[2 + MOST_GLSL_OPERANDS] = {glsl_import(b), number};
+    uint32_t words[2 + MOST_GLSL_OPERANDS] = {sm_declare_import(b, "GLSL.std.450"), number};
     memcpy(words + 2, operands.words, operands.count * sizeof *words);
     return sm_emit(b, SpvOpExtInst, type, (sm_operands){words, 2 + operands.count});
 }
@@ -49,6 +38,21 @@ sm_id sm_emit_load(sm_builder *b, sm_id pointer)
 {
     sm_id type = sm_pointee_type(b->m, sm_type_of(b->m, pointer));
     return sm_emit(b, SpvOpLoad, type, SM_OPERANDS(pointer));
+}
+
+void sm_emit_store(sm_builder *b, sm_id pointer, sm_id value)
+{
+    sm_emit(b, SpvOpStore, 0, SM_OPERANDS(pointer, value));
+}
+
+sm_id sm_emit_binary(sm_builder *b, SpvOp op, sm_id left, sm_id right)
+{
+    return sm_emit(b, op, sm_type_of(b->m, left), SM_OPERANDS(left, right));
+}
+
+sm_id sm_emit_with_number(sm_builder *b, SpvOp op, sm_id value, uint64_t number)
+{
+    return sm_emit_binary(b, op, value, sm_declare_number(b, sm_type_of(b->m, value), number));
 }
 
 sm_id sm_emit_bitcast(sm_builder *b, sm_id type, sm_id value)
@@ -170,6 +174,17 @@ sm_id sm_declare_number(sm_builder *b, sm_id type, uint64_t bits)
 sm_id sm_declare_word(sm_builder *b, uint32_t value)
 {
     return sm_declare_number(b, sm_declare_int_type(b, 32, false), value);
+}
+
+sm_id sm_declare_import(sm_builder *b, const char *name)
+{
+    sm_module *m = b->m;
+    sm_id id = sm_take_id(b);
+    sm_for_children(import, m, sm_at(m, SM_IMPORTS))
+        if (import->op == SpvOpExtInstImport && strcmp(sm_string_arg(m, import, 0), name) == 0)
+            return import->id;
+    sm_operands spelt = sm_operands_with_string(m, SM_NO_OPERANDS, name, SM_NO_OPERANDS);
+    return sm_insert(m, sm_end_of_section(SM_IMPORTS), SpvOpExtInstImport, 0, id, spelt)->id;
 }
 
 void sm_require_capability(sm_module *m, SpvCapability capability)

@@ -36,6 +36,11 @@ sm_id sm_emit(sm_builder *b, SpvOp op, sm_id type, sm_operands operands);
 /* An instruction of GLSL.std.450, with up to four operands. */
 sm_id sm_emit_glsl(sm_builder *b, uint32_t number, sm_id type, sm_operands operands);
 sm_id sm_emit_load(sm_builder *b, sm_id pointer);
+void sm_emit_store(sm_builder *b, sm_id pointer, sm_id value);
+/* The result has the type of `left`. */
+sm_id sm_emit_binary(sm_builder *b, SpvOp op, sm_id left, sm_id right);
+/* Likewise, with a constant in each lane on the right. It takes up to three ids. */
+sm_id sm_emit_with_number(sm_builder *b, SpvOp op, sm_id value, uint64_t number);
 /* The value itself, if it has that type. */
 sm_id sm_emit_bitcast(sm_builder *b, sm_id type, sm_id value);
 /* Of a composite; a scalar is its own element. */
@@ -67,6 +72,8 @@ sm_id sm_declare_pointer_type(sm_builder *b, uint32_t storage, sm_id pointee);
 sm_id sm_declare_number(sm_builder *b, sm_id type, uint64_t bits);
 /* An unsigned constant of 32 bits. */
 sm_id sm_declare_word(sm_builder *b, uint32_t value);
+/* Of a set of extended instructions. */
+sm_id sm_declare_import(sm_builder *b, const char *name);
 
 void sm_require_capability(sm_module *m, SpvCapability capability);
 void sm_annotate(sm_module *m, SpvOp op, sm_operands operands);

@@ -74,6 +74,17 @@ bool sm_needs_its_decorations(const sm_module *m, sm_id id)
     return false;
 }
 
+sm_id sm_holder_of_built_in(const sm_module *m, SpvBuiltIn built_in)
+{
+    sm_for_children(note, m, sm_at(m, SM_ANNOTATIONS)) {
+        uint32_t at = note->op == SpvOpMemberDecorate ? 2 : 1;
+        if ((note->op == SpvOpDecorate || note->op == SpvOpMemberDecorate) &&
+            sm_arg(m, note, at) == SpvDecorationBuiltIn && sm_arg(m, note, at + 1) == built_in)
+            return sm_arg(m, note, 0);
+    }
+    return 0;
+}
+
 void sm_decorate(sm_module *m, sm_id id, SpvDecoration kind)
 {
     sm_insert(m, sm_end_of_section(SM_ANNOTATIONS), SpvOpDecorate, 0, 0, SM_OPERANDS(id, kind));

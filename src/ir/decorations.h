@@ -38,6 +38,9 @@ static inline bool sm_has_decoration(const sm_module *m, sm_id id, SpvDecoration
  * only permits more, so that one can go. */
 bool sm_needs_its_decorations(const sm_module *m, sm_id id);
 
+/* The first variable, constant, struct or group that has the decoration, or 0. */
+sm_id sm_holder_of_built_in(const sm_module *m, SpvBuiltIn built_in);
+
 /* At the end of the annotations. */
 void sm_decorate(sm_module *m, sm_id id, SpvDecoration kind);
 void sm_remove_names_and_decorations(sm_module *m, sm_id id);

@@ -113,3 +113,12 @@ bool sm_has_components(sm_module *m, const sm_inst *value, uint32_t type_op)
     return sm_component_op(m, value->type) == type_op &&
            (type_op == SpvOpTypeBool || sm_bit_width(m, value->type) == 32);
 }
+
+uint64_t sm_inverse_of_odd(uint64_t odd)
+{
+    /* Each round of Newton's method doubles the bits that are right, from three. */
+    uint64_t inverse = odd;
+    for (int round = 0; round < 5; round++)
+        inverse *= 2 - odd * inverse;
+    return inverse;
+}

@@ -20,6 +20,11 @@ Sm__IdRange *sm_fresh_range(sm_proposer *p, uint32_t count);
 /* Code goes before `point`, which may be NULL. It never uses an irrelevant constant. */
 sm_builder sm_start_building(sm_state *s, const Sm__IdRange *ids, const sm_inst *point);
 
+static inline sm_id sm_type_at_use(const sm_module *m, sm_use use)
+{
+    return sm_type_of(m, sm_arg(m, use.user, use.index));
+}
+
 /* Where a new value for the operand is computed. */
 sm_inst *sm_point_for_use(const sm_module *m, sm_use use);
 
@@ -37,5 +42,8 @@ sm_inst *sm_split_before(sm_state *s, sm_builder *b, sm_inst *point);
 sm_use sm_pick_operand(sm_proposer *p, sm_filter *filter, uint32_t argument);
 /* A filter: a scalar or vector whose components have this type's opcode, and 32 bits if any. */
 bool sm_has_components(sm_module *m, const sm_inst *value, uint32_t type_op);
+
+/* Modulo 2^64, and so modulo any lesser power of two. */
+uint64_t sm_inverse_of_odd(uint64_t odd);
 
 #endif

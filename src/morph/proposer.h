@@ -37,6 +37,9 @@ void sm_inspect_progress(sm_proposer *p, sm_inspector inspector, uint32_t kind);
 bool sm_try(sm_proposer *p, uint32_t kind, ProtobufCMessage *message);
 #define SM_TRY(p, name, ...) sm_try(p, SM_KIND_##name, &(sm_##name##_entry){__VA_ARGS__}.base)
 
+/* For kinds that are worth only so many entries in a variant. */
+#define SM_TIMES_APPLIED(p, name) ((p)->applied[SM_ROW_##name])
+
 static inline sm_id sm_fresh(sm_proposer *p)
 {
     return p->next_fresh_id++;

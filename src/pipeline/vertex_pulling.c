@@ -267,7 +267,7 @@ static bool pull(puller *p)
     for (uint32_t next = 0; next < p->ports.count;) {
         sm_id variable = p->ports.items[next].variable;
         sm_id value = pull_value(p, sm_pointee_type(m, sm_type_of(m, variable)), &next);
-        sm_emit(&p->b, SpvOpStore, 0, SM_OPERANDS(variable, value));
+        sm_emit_store(&p->b, variable, value);
     }
     for (uint32_t i = 0; i < p->ports.count; i++) {
         if (p->ports.items[i].position)

@@ -37,7 +37,7 @@ static void propose(sm_proposer *p)
     sm_use use = sm_pick_operand(p, sm_is_lanewise, 0);
     if (!use.user)
         return;
-    uint32_t lanes = sm_lane_count(m, sm_type_of(m, sm_arg(m, use.user, use.index)));
+    uint32_t lanes = sm_lane_count(m, sm_type_at_use(m, use));
     sm_expression expression = sm_draw_expression(p, lanes, false);
     SM_TRY(p, cancel_constant_expression, .use = sm_describe_use(m, use.user, use.index),
            .n_start = lanes, .start = sm_draw_start(p, lanes), .n_steps = expression.count,

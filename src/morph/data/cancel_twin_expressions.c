@@ -55,7 +55,7 @@ static void propose(sm_proposer *p)
     Sm__Varying *varying = use.user ? sm_draw_varying(p, sm_point_for_use(m, use)) : NULL;
     if (!varying)
         return;
-    uint32_t lanes = sm_lane_count(m, sm_type_of(m, sm_arg(m, use.user, use.index)));
+    uint32_t lanes = sm_lane_count(m, sm_type_at_use(m, use));
     sm_expression expression = sm_draw_expression(p, lanes, false);
     SM_TRY(p, cancel_twin_expressions, .use = sm_describe_use(m, use.user, use.index),
            .n_steps = expression.count, .steps = expression.steps, .varying = varying,

@@ -38,7 +38,7 @@ sm_identity sm_draw_identity(sm_proposer *p, const sm_identities *family)
     sm_use use = sm_pick_operand(p, sm_has_components, family->component);
     if (!use.user)
         return (sm_identity){0};
-    uint32_t lanes = sm_lane_count(m, sm_type_of(m, sm_arg(m, use.user, use.index)));
+    uint32_t lanes = sm_lane_count(m, sm_type_at_use(m, use));
     Sm__Formula *how = sm_draw_formula(p, sm_below(p, family->table.count), lanes);
     return (sm_identity){sm_describe_use(m, use.user, use.index), how,
                          sm_fresh_range(p, ids_needed(family, how, lanes))};

@@ -44,8 +44,8 @@ static sm_verdict check(sm_state *s, const entry *t)
 
 static sm_id step(sm_builder *b, uint32_t link, sm_id from, sm_id factor, sm_id pattern)
 {
-    return sm_emit(b, link % 2 ? SpvOpIMul : SpvOpBitwiseXor, sm_type_of(b->m, from),
-                   SM_OPERANDS(from, link % 2 ? factor : pattern));
+    return link % 2 ? sm_emit_binary(b, SpvOpIMul, from, factor)
+                    : sm_emit_binary(b, SpvOpBitwiseXor, from, pattern);
 }
 
 static void apply(sm_state *s, const entry *t)

@@ -45,9 +45,4 @@ uint32_t sm_draw_storage_class(sm_proposer *p, const sm_inst *point);
 /* For the function where the builder is. The initializer may be 0. */
 sm_id sm_new_carrier(sm_builder *b, uint32_t storage_class, sm_id type, sm_id initializer);
 
-static inline void sm_emit_store(sm_builder *b, sm_id pointer, sm_id value)
-{
-    sm_emit(b, SpvOpStore, 0, SM_OPERANDS(pointer, value));
-}
-
 #endif

@@ -3,6 +3,8 @@
 #include <spirv/unified1/GLSL.std.450.h>
 #include <string.h>
 
+#include "morph/own.h"
+
 static const sm_operation operations[] = {
     {"+", SpvOpIAdd, 2, SM_ANY_SIGNS, 0},
     {"-", SpvOpISub, 2, SM_ANY_SIGNS, 0},
@@ -76,15 +78,6 @@ const sm_operation *sm_operation_named(const char *name, size_t length)
 bool sm_can_specialize(const sm_operation *operation)
 {
     return operation->op >= SpvOpSNegate && operation->op <= SpvOpNot && !sm_gives_pair(operation);
-}
-
-uint32_t sm_inverse_of_odd(uint32_t odd)
-{
-    /* Each round of Newton's method doubles the bits that are right, from three. */
-    uint32_t inverse = odd;
-    for (int i = 0; i < 4; i++)
-        inverse *= 2 - odd * inverse;
-    return inverse;
 }
 
 static bool is_defined(const sm_operation *operation, const uint32_t *in)
@@ -199,7 +192,7 @@ static int64_t result_of(const sm_operation *operation, const uint32_t *in)
     case SpvOpUMulExtended: return is_high ? (int64_t)((uint64_t)a * b >> 32) : x * y;
     case SpvOpSMulExtended: return is_high ? x * y >> 32 : x * y;
     case SpvOpExtInst: return glsl_result(operation->detail, in);
-    default: return sm_inverse_of_odd(a);
+    default: return (uint32_t)sm_inverse_of_odd(a);
     }
 }
 /* clang-format on */

@@ -45,7 +45,4 @@ bool sm_can_specialize(const sm_operation *operation);
 bool sm_operate(const sm_operation *operation, const uint32_t operands[SM_MOST_ARITY],
                 uint32_t *result);
 
-/* Modulo 2^32. */
-uint32_t sm_inverse_of_odd(uint32_t odd);
-
 #endif

@@ -156,7 +156,7 @@ static void propose(sm_proposer *p)
     sm_use use = sm_pick_operand(p, sm_can_be_carried, 0);
     if (!use.user)
         return;
-    sm_id type = sm_type_of(m, sm_arg(m, use.user, use.index));
+    sm_id type = sm_type_at_use(m, use);
     sm_nesting nesting = sm_draw_nesting(p, type, SM_MOST_LEVELS, true);
     entry t = {.use = sm_describe_use(m, use.user, use.index),
                .n_levels = nesting.depth,

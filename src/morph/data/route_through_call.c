@@ -145,7 +145,7 @@ static void propose(sm_proposer *p)
     sm_use use = sm_pick_operand(p, sm_can_be_carried, 0);
     if (!use.user)
         return;
-    sm_id type = sm_type_of(m, sm_arg(m, use.user, use.index));
+    sm_id type = sm_type_at_use(m, use);
     sm_nesting nesting = sm_chance(p, 50) ? sm_draw_nesting(p, type, 2, true) : (sm_nesting){0};
     uint32_t control = !p->for_wgsl && sm_chance(p, 30) ? sm_between(p, 1, 2) : 0;
     SM_TRY(p, route_through_call, .use = sm_describe_use(m, use.user, use.index),

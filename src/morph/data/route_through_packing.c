@@ -41,12 +41,6 @@ static sm_verdict check(sm_state *s, const entry *t)
     return SM_ALL_FINE;
 }
 
-static sm_id with_mask(sm_builder *b, SpvOp op, sm_id word, uint32_t mask)
-{
-    sm_id type = sm_type_of(b->m, word), constant = sm_declare_number(b, type, mask);
-    return sm_emit(b, op, type, SM_OPERANDS(word, constant));
-}
-
 static sm_id convert(sm_builder *b, const round_trip *trip, uint32_t how, sm_id type, sm_id value)
 {
     return trip->floats > 1 ? sm_emit_glsl(b, how, type, SM_OPERANDS(value))
@@ -57,9 +51,9 @@ static sm_id travel(sm_builder *b, const round_trip *trip, sm_id word)
 {
     sm_id type = sm_type_of(b->m, word), safe = word;
     if (trip->kept != UINT32_MAX)
-        safe = with_mask(b, SpvOpBitwiseAnd, safe, trip->kept);
+        safe = sm_emit_with_number(b, SpvOpBitwiseAnd, safe, trip->kept);
     if (trip->set)
-        safe = with_mask(b, SpvOpBitwiseOr, safe, trip->set);
+        safe = sm_emit_with_number(b, SpvOpBitwiseOr, safe, trip->set);
     sm_id floats = sm_declare_vector_type(b, sm_declare_float_type(b, 32), trip->floats);
     sm_id back = convert(b, trip, trip->back, type, convert(b, trip, trip->there, floats, safe));
     if (safe == word)
@@ -88,7 +82,7 @@ static void propose(sm_proposer *p)
     sm_use use = sm_pick_operand(p, sm_has_components, SpvOpTypeInt);
     if (!use.user)
         return;
-    uint32_t lane = sm_below(p, sm_lane_count(m, sm_type_of(m, sm_arg(m, use.user, use.index))));
+    uint32_t lane = sm_below(p, sm_lane_count(m, sm_type_at_use(m, use)));
     SM_TRY(p, route_through_packing, .use = sm_describe_use(m, use.user, use.index),
            .form = sm_below(p, SM_COUNT_OF(trips)), .lane = lane,
            .fresh_ids = sm_fresh_range(p, IDS));

@@ -202,7 +202,7 @@ static void propose(sm_proposer *p)
     sm_use use = sm_pick_operand(p, sm_is_lanewise, 0);
     if (!use.user)
         return;
-    vectors all = given_vectors(sm_lane_count(m, sm_type_of(m, sm_arg(m, use.user, use.index))));
+    vectors all = given_vectors(sm_lane_count(m, sm_type_at_use(m, use)));
     uint32_t count = sm_between(p, 2, MOST_DRAWN_MOVES);
     Sm__LaneMove **moves = sm_arena_new(&m->scratch, Sm__LaneMove *, count);
     for (uint32_t i = 0; i < count; i++) {

@@ -1,5 +1,6 @@
 /* Each invocation keeps to slots of its own, so there is no race and no need for a barrier. */
 #include "analysis/calls.h"
+#include "ir/decorations.h"
 #include "morph/data/nest.h"
 #include "morph/divergence/varying.h"
 
@@ -38,10 +39,9 @@ static uint32_t product_of(const sm_module *m, const sm_inst *sizes, uint32_t fi
 /* For a module with one entry point. The built-in overrides the mode. */
 static uint32_t invocation_count(const sm_module *m)
 {
-    sm_for_children(note, m, sm_at(m, SM_ANNOTATIONS))
-        if (note->op == SpvOpDecorate && sm_arg(m, note, 1) == SpvDecorationBuiltIn &&
-            sm_arg(m, note, 2) == SpvBuiltInWorkgroupSize)
-            return product_of(m, sm_def(m, sm_arg(m, note, 0)), 0);
+    const sm_inst *built_in = sm_def(m, sm_holder_of_built_in(m, SpvBuiltInWorkgroupSize));
+    if (built_in)
+        return product_of(m, built_in, 0);
     sm_for_children(mode, m, sm_at(m, SM_EXECUTION_MODES))
         if (sm_arg(m, mode, 1) == SpvExecutionModeLocalSize ||
             sm_arg(m, mode, 1) == SpvExecutionModeLocalSizeId)
@@ -99,8 +99,7 @@ static sm_verdict check(sm_state *s, const entry *t)
 
 static sm_id with_word(sm_builder *b, SpvOp op, uint32_t number, sm_id index)
 {
-    sm_id word = sm_type_of(b->m, index), constant = sm_declare_number(b, word, number);
-    return sm_emit(b, op, word, SM_OPERANDS(constant, index));
+    return sm_emit_binary(b, op, sm_declare_number(b, sm_type_of(b->m, index), number), index);
 }
 
 static sm_id exchange_twice(sm_builder *b, sm_id slot, sm_id value)
@@ -154,7 +153,7 @@ static void propose(sm_proposer *p)
     sm_use use = sm_pick_operand(p, sm_can_be_carried, 0);
     if (!use.user)
         return;
-    bool is_word = sm_is_int32_type(m, sm_type_of(m, sm_arg(m, use.user, use.index)));
+    bool is_word = sm_is_int32_type(m, sm_type_at_use(m, use));
     SM_TRY(p, route_through_workgroup_memory, .use = sm_describe_use(m, use.user, use.index),
            .form = sm_below(p, is_word ? FORM_COUNT : ATOMICS),
            .fresh_ids = sm_fresh_range(p, IDS));

@@ -184,7 +184,7 @@ static uint32_t unmet_needs(const sm_proposer *p, sm_id glsl, bool livesafe)
 void sm_donate(sm_proposer *p)
 {
     if (!p->donors.count ||
-        p->applied[SM_ROW_add_function] * ENTRIES_PER_DONATION > p->recording->count ||
+        SM_TIMES_APPLIED(p, add_function) * ENTRIES_PER_DONATION > p->recording->count ||
         !sm_has_capability(p->module, SpvCapabilityShader))
         return;
     const sm_donor *donor = p->donors.get(p->donors.context, sm_below(p, p->donors.count));

@@ -21,7 +21,8 @@ static void apply(sm_state *s, const entry *t)
 
 static void propose(sm_proposer *p)
 {
-    const sm_inst *point = p->applied[SM_ROW_add_nop] < MOST_PER_VARIANT ? sm_pick_point(p) : NULL;
+    const sm_inst *point =
+        SM_TIMES_APPLIED(p, add_nop) < MOST_PER_VARIANT ? sm_pick_point(p) : NULL;
     if (point)
         SM_TRY(p, add_nop, .insert_before = sm_describe(p->module, point));
 }

@@ -82,7 +82,7 @@ static void apply(sm_state *s, const entry *t)
     value = sm_emit(&b, SpvOpCopyLogical, twin, SM_OPERANDS(value));
     if (t->through_variable) {
         sm_id variable = sm_new_local_variable(&b, sm_function_of(m, use.user), twin, 0);
-        sm_emit(&b, SpvOpStore, 0, SM_OPERANDS(variable, value));
+        sm_emit_store(&b, variable, value);
         value = sm_emit_load(&b, variable);
     }
     path[0] = value;

@@ -1,6 +1,7 @@
 #include "analysis/calls.h"
 #include "analysis/flow.h"
 #include "analysis/flow_edit.h"
+#include "ir/decorations.h"
 #include "morph/modern/needs.h"
 
 typedef Sm__DiscardInDeadBlock entry;

@@ -11,11 +11,12 @@ static sm_verdict check(sm_state *s, const entry *t)
     sm_module *m = &s->module;
     SM_NEED_IDS(t, IDS);
     SM_INAPPLICABLE_FOR(sm_why_not_reroute(s, sm_resolve_use(m, t->use)));
-    sm_id type = sm_type_of(m, t->use->id_of_interest);
-    SM_NEED(sm_is_type_of_words(m, type), "the value is not of words");
+    const sm_inst *value = sm_def(m, t->use->id_of_interest);
+    SM_NEED(sm_has_components(m, value, SpvOpTypeInt), "the value is not of words");
     SM_NEED(t->width == 8 || t->width == 16, "the width is neither 8 nor 16");
     SM_NEED(t->lowest_bit <= 32 - t->width, "the bits are not all within a word");
-    SM_NEED(!t->as_vector || sm_lane_count(m, type) == 1, "only a scalar can become a vector");
+    SM_NEED(!t->as_vector || sm_lane_count(m, value->type) == 1,
+            "only a scalar can become a vector");
     return SM_ALL_FINE;
 }
 

@@ -1,7 +1,5 @@
 #include "morph/modern/needs.h"
 
-#include <string.h>
-
 #include "ir/operands.h"
 
 static uint32_t feature_behind(SpvCapability capability)
@@ -66,15 +64,8 @@ void sm_require_extension(sm_module *m, sm_feature feature)
 
 sm_id sm_import_non_semantic(sm_builder *b, const char *name)
 {
-    sm_module *m = b->m;
-    sm_id id = sm_take_id(b);
-    sm_for_children(import, m, sm_at(m, SM_IMPORTS))
-        if (import->op == SpvOpExtInstImport && strcmp(sm_string_arg(m, import, 0), name) == 0)
-            return import->id;
-    sm_require_extension(m, SM_FEATURE_NON_SEMANTIC);
-    return sm_insert(m, sm_end_of_section(SM_IMPORTS), SpvOpExtInstImport, 0, id,
-                     string_alone(m, name))
-        ->id;
+    sm_require_extension(b->m, SM_FEATURE_NON_SEMANTIC);
+    return sm_declare_import(b, name);
 }
 
 sm_id sm_new_string(sm_builder *b, const char *text)
@@ -82,15 +73,4 @@ sm_id sm_new_string(sm_builder *b, const char *text)
     return sm_insert(b->m, sm_start_of(sm_at(b->m, SM_NAMES)), SpvOpString, 0, sm_take_id(b),
                      string_alone(b->m, text))
         ->id;
-}
-
-sm_id sm_holder_of_built_in(const sm_module *m, SpvBuiltIn built_in)
-{
-    sm_for_children(note, m, sm_at(m, SM_ANNOTATIONS)) {
-        uint32_t at = note->op == SpvOpMemberDecorate ? 2 : 1;
-        if ((note->op == SpvOpDecorate || note->op == SpvOpMemberDecorate) &&
-            sm_arg(m, note, at) == SpvDecorationBuiltIn && sm_arg(m, note, at + 1) == built_in)
-            return sm_arg(m, note, 0);
-    }
-    return 0;
 }

@@ -18,10 +18,4 @@ sm_id sm_import_non_semantic(sm_builder *b, const char *name);
 /* A new OpString. */
 sm_id sm_new_string(sm_builder *b, const char *text);
 
-/* The variable or struct that has the decoration, or 0. */
-sm_id sm_holder_of_built_in(const sm_module *m, SpvBuiltIn built_in);
-
-/* For kinds that are worth only so many entries in a variant. */
-#define SM_TIMES_APPLIED(p, name) ((p)->applied[SM_ROW_##name])
-
 #endif

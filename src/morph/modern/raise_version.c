@@ -1,5 +1,6 @@
 #include "analysis/calls.h"
 #include "base/map.h"
+#include "ir/decorations.h"
 #include "ir/walk.h"
 #include "morph/hazards.h"
 #include "morph/modern/needs.h"

@@ -20,10 +20,11 @@ static sm_verdict check(sm_state *s, const entry *t)
     sm_module *m = &s->module;
     SM_NEED_IDS(t, IDS);
     SM_INAPPLICABLE_FOR(sm_why_not_reroute(s, sm_resolve_use(m, t->use)));
-    sm_id type = sm_type_of(m, t->use->id_of_interest);
-    SM_NEED(sm_is_type_of_words(m, type), "the value is not of words");
+    const sm_inst *value = sm_def(m, t->use->id_of_interest);
+    SM_NEED(sm_has_components(m, value, SpvOpTypeInt), "the value is not of words");
     SM_NEED(t->placing < PLACINGS, "there is no such placing");
-    SM_NEED(t->placing != PAIRED || sm_lane_count(m, type) == 1, "only a scalar can be paired");
+    SM_NEED(t->placing != PAIRED || sm_lane_count(m, value->type) == 1,
+            "only a scalar can be paired");
     return SM_ALL_FINE;
 }
 
@@ -75,7 +76,7 @@ static void propose(sm_proposer *p)
         return;
     uint32_t placing = sm_below(p, PLACINGS), form = sm_below(p, SM_DETOUR_FORMS);
     /* A translator to GLSL may refuse a signed pair, which would hide its other faults. */
-    sm_id type = sm_type_of(p->module, sm_arg(p->module, use.user, use.index));
+    sm_id type = sm_type_at_use(p->module, use);
     if (placing == PAIRED && sm_is_signed_type(p->module, type) && sm_chance(p, 90))
         placing = SHIFTED;
     uint32_t salt = sm_draw_salt(p);

@@ -48,7 +48,7 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_NEED(!sm_is_decorated(m, inst->id) && !sm_feeds_marked_use(m, inst->id),
             "the result is decorated, or feeds a guard or a limit");
     for (uint32_t i = 0; i < inst->arg_count; i++) {
-        SM_NEED(sm_is_type_of_words(m, sm_type_of(m, sm_arg(m, inst, i))),
+        SM_NEED(sm_has_components(m, sm_def(m, sm_arg(m, inst, i)), SpvOpTypeInt),
                 "an operand is not of words");
         SM_INAPPLICABLE_FOR(sm_why_not_reroute(s, (sm_use){.user = inst, .index = i}));
     }

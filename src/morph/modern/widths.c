@@ -1,14 +1,14 @@
 #include "morph/modern/widths.h"
 
-bool sm_is_type_of_words(const sm_module *m, sm_id type)
+static SpvCapability capability_for_width(uint32_t width)
 {
-    return sm_is_int32_type(m, sm_component_type(m, type)) && sm_lane_count(m, type) <= 4;
+    return width == 8 ? SpvCapabilityInt8 : width == 16 ? SpvCapabilityInt16 : SpvCapabilityInt64;
 }
 
 sm_id sm_declare_int_like(sm_builder *b, sm_id like, uint32_t width, bool is_signed)
 {
     if (width != 32)
-        sm_require_capability(b->m, sm_capability_for_width(width));
+        sm_require_capability(b->m, capability_for_width(width));
     return sm_declare_vector_type(b, sm_declare_int_type(b, width, is_signed),
                                   sm_lane_count(b->m, like));
 }
@@ -24,34 +24,13 @@ SpvOp sm_truncation_to(const sm_module *m, sm_id type)
     return sm_is_signed_type(m, type) ? SpvOpSConvert : SpvOpUConvert;
 }
 
-sm_id sm_emit_with_number(sm_builder *b, SpvOp op, sm_id value, uint64_t number)
-{
-    sm_id type = sm_type_of(b->m, value), constant = sm_declare_number(b, type, number);
-    return sm_emit(b, op, type, SM_OPERANDS(value, constant));
-}
-
-/* Modulo 2^64, and so modulo any lesser power of two. Each round doubles the bits that are right.
- */
-static uint64_t inverse_of(uint64_t odd)
-{
-    uint64_t inverse = odd;
-    for (int round = 0; round < 5; round++)
-        inverse *= 2 - odd * inverse;
-    return inverse;
-}
-
-static sm_id combine(sm_builder *b, SpvOp op, sm_id left, sm_id right)
-{
-    return sm_emit(b, op, sm_type_of(b->m, left), SM_OPERANDS(left, right));
-}
-
 /* The bits above a place, by a shift down and up again, with those below. */
 static sm_id rejoin(sm_builder *b, sm_id value, SpvOp shift_down, uint32_t place)
 {
     sm_id high = sm_emit_with_number(b, shift_down, value, place);
     high = sm_emit_with_number(b, SpvOpShiftLeftLogical, high, place);
     sm_id low = sm_emit_with_number(b, SpvOpBitwiseAnd, value, (UINT64_C(1) << place) - 1);
-    return combine(b, SpvOpBitwiseOr, high, low);
+    return sm_emit_binary(b, SpvOpBitwiseOr, high, low);
 }
 
 static sm_id divide_and_restore(sm_builder *b, sm_id value, uint64_t divisor)
@@ -60,9 +39,9 @@ static sm_id divide_and_restore(sm_builder *b, sm_id value, uint64_t divisor)
     sm_id quotient = sm_emit_with_number(b, is_signed ? SpvOpSDiv : SpvOpUDiv, value, divisor);
     sm_id most = sm_emit_with_number(b, SpvOpIMul, quotient, divisor);
     /* Vulkan leaves a signed remainder of a negative number undefined. */
-    sm_id rest = is_signed ? combine(b, SpvOpISub, value, most)
+    sm_id rest = is_signed ? sm_emit_binary(b, SpvOpISub, value, most)
                            : sm_emit_with_number(b, SpvOpUMod, value, divisor);
-    return combine(b, SpvOpIAdd, most, rest);
+    return sm_emit_binary(b, SpvOpIAdd, most, rest);
 }
 
 static sm_id sort_and_restore(sm_builder *b, sm_id value, uint64_t number)
@@ -76,7 +55,7 @@ static sm_id sort_and_restore(sm_builder *b, sm_id value, uint64_t number)
     sm_id is_not_less = sm_emit(b, not_less, truth, SM_OPERANDS(value, other));
     sm_id least = sm_emit(b, SpvOpSelect, type, SM_OPERANDS(is_less, value, other));
     sm_id most = sm_emit(b, SpvOpSelect, type, SM_OPERANDS(is_not_less, value, other));
-    return combine(b, SpvOpISub, combine(b, SpvOpIAdd, least, most), other);
+    return sm_emit_binary(b, SpvOpISub, sm_emit_binary(b, SpvOpIAdd, least, most), other);
 }
 
 sm_id sm_emit_detour(sm_builder *b, sm_id value, uint32_t form, uint32_t salt)
@@ -92,7 +71,7 @@ sm_id sm_emit_detour(sm_builder *b, sm_id value, uint32_t form, uint32_t salt)
         return sm_emit_with_number(b, SpvOpISub, value, number);
     case 2:
         value = sm_emit_with_number(b, SpvOpIMul, value, number | 1);
-        return sm_emit_with_number(b, SpvOpIMul, value, inverse_of(number | 1));
+        return sm_emit_with_number(b, SpvOpIMul, value, sm_inverse_of_odd(number | 1));
     case 3:
         value = sm_emit(b, SpvOpNot, type, SM_OPERANDS(value));
         value = sm_emit(b, SpvOpSNegate, type, SM_OPERANDS(value));
@@ -111,7 +90,7 @@ sm_id sm_emit_detour(sm_builder *b, sm_id value, uint32_t form, uint32_t salt)
 bool sm_draw_signedness_for_bitcast(sm_proposer *p, sm_use use)
 {
     const sm_module *m = p->module;
-    return sm_is_signed_type(m, sm_type_of(m, sm_arg(m, use.user, use.index))) != sm_chance(p, 3);
+    return sm_is_signed_type(m, sm_type_at_use(m, use)) != sm_chance(p, 3);
 }
 
 uint32_t sm_draw_salt(sm_proposer *p)

@@ -10,14 +10,6 @@ enum {
     SM_DETOUR_FORMS = 8,
 };
 
-static inline SpvCapability sm_capability_for_width(uint32_t width)
-{
-    return width == 8 ? SpvCapabilityInt8 : width == 16 ? SpvCapabilityInt16 : SpvCapabilityInt64;
-}
-
-/* Whether it is a scalar or vector of 32-bit integers, with up to four lanes. */
-bool sm_is_type_of_words(const sm_module *m, sm_id type);
-
 /* The integer type that has as many lanes as `like`. It takes up to two ids. */
 sm_id sm_declare_int_like(sm_builder *b, sm_id like, uint32_t width, bool is_signed);
 /* To another width and that signedness, which also says how it is extended. */
@@ -25,8 +17,6 @@ sm_id sm_emit_resize(sm_builder *b, sm_id value, uint32_t width, bool is_signed)
 /* The conversion that cuts a wider integer down to `type`. */
 SpvOp sm_truncation_to(const sm_module *m, sm_id type);
 
-/* An operation with a constant in each lane. It takes up to three ids. */
-sm_id sm_emit_with_number(sm_builder *b, SpvOp op, sm_id value, uint64_t number);
 /* The same value again, by way of arithmetic that wraps at its width. Any form and salt do. */
 sm_id sm_emit_detour(sm_builder *b, sm_id value, uint32_t form, uint32_t salt);
 

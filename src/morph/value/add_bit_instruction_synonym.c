@@ -90,7 +90,7 @@ static void apply(sm_state *s, const entry *t)
 static void propose(sm_proposer *p)
 {
     /* One entry adds over a hundred instructions, so each makes the next less likely. */
-    uint32_t made = p->applied[SM_ROW_add_bit_instruction_synonym];
+    uint32_t made = SM_TIMES_APPLIED(p, add_bit_instruction_synonym);
     if (sm_below(p, 1 + made * 4))
         return;
     sm_module *m = p->module;

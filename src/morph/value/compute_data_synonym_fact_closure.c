@@ -17,7 +17,7 @@ static void apply(sm_state *s, const entry *t)
 static void propose(sm_proposer *p)
 {
     const sm_synonyms *synonyms = &p->facts->synonyms;
-    uint32_t earlier = p->applied[SM_ROW_compute_data_synonym_fact_closure];
+    uint32_t earlier = SM_TIMES_APPLIED(p, compute_data_synonym_fact_closure);
     if (synonyms->joined_since_closure && synonyms->data.count >= UINT64_C(32) << 2 * earlier)
         SM_TRY(p, compute_data_synonym_fact_closure, .maximum_equivalence_class_size = 1000);
 }

@@ -120,7 +120,7 @@ static sm_id pointee_of(const sm_module *m, sm_id pointer)
     return sm_pointee_type(m, sm_type_of(m, pointer));
 }
 
-void sm_emit_store(sm_program *p, const sm_inst *inst, sm_id pointer, sm_range value)
+void sm_emit_store_op(sm_program *p, const sm_inst *inst, sm_id pointer, sm_range value)
 {
     value = sm_emit_as_held(p, inst, pointer, value);
     uint32_t offset = 0, address = sm_cells_of(p, pointer).first;
@@ -299,12 +299,12 @@ bool sm_decode_access(sm_program *p, sm_source s)
     case SpvOpStore:
         if (!is_modelled(p, s.args[0], true))
             return false;
-        sm_emit_store(p, s.inst, s.args[0], sm_cells_of(p, s.args[1]));
+        sm_emit_store_op(p, s.inst, s.args[0], sm_cells_of(p, s.args[1]));
         return true;
     case SpvOpCopyMemory:
         if (!is_modelled(p, s.args[0], true) || !is_modelled(p, s.args[1], true))
             return false;
-        sm_emit_store(p, s.inst, s.args[0], emit_load(p, s.inst, s.args[1], &is_constant));
+        sm_emit_store_op(p, s.inst, s.args[0], emit_load(p, s.inst, s.args[1], &is_constant));
         return true;
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:

@@ -49,7 +49,7 @@ void sm_decode_constant(sm_program *p, const sm_inst *constant);
 sm_op sm_op_for(sm_program *p, const sm_inst *inst, sm_handler *run, sm_operands values);
 void sm_emit_op(sm_program *p, sm_op op);
 void sm_emit_copy(sm_program *p, const sm_inst *inst, sm_range to, uint32_t from);
-void sm_emit_store(sm_program *p, const sm_inst *inst, sm_id pointer, sm_range value);
+void sm_emit_store_op(sm_program *p, const sm_inst *inst, sm_id pointer, sm_range value);
 /* Cells that hold the value as RelaxedPrecision may leave it. */
 sm_range sm_emit_relaxed(sm_program *p, const sm_inst *inst, sm_id type, sm_range value);
 /* Likewise, as the variable or member behind the pointer may hold it. */

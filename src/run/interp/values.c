@@ -235,7 +235,7 @@ static void decode_split(sm_program *p, const sm_inst *inst, uint32_t struct_for
     op.shape = sm_shape_of(p->m, sm_pointee_type(p->m, sm_type_of(p->m, pointer)));
     sm_choose_glsl(&op, struct_form);
     sm_emit_op(p, op);
-    sm_emit_store(p, inst, pointer, second);
+    sm_emit_store_op(p, inst, pointer, second);
 }
 
 static bool decode_glsl(sm_program *p, sm_source s)

@@ -83,7 +83,7 @@ static void clear_port(wrapper *w, const sm_port *port, const sm_vk_path *path)
                                  scalar_type(w, sm_vk_widened(port->scalar)), SM_NO_OPERANDS);
     if (port->scalar.width < 32)
         zero = sm_emit(&w->b, conversion_of(port->scalar), path->type, SM_OPERANDS(zero));
-    sm_emit(&w->b, SpvOpStore, 0, SM_OPERANDS(point_to(w, port->variable, path), zero));
+    sm_emit_store(&w->b, point_to(w, port->variable, path), zero);
 }
 
 static void store_word(wrapper *w, uint32_t offset, sm_id value)
@@ -92,7 +92,7 @@ static void store_word(wrapper *w, uint32_t offset, sm_id value)
                           SM_OPERANDS(w->first_word, sm_declare_word(&w->b, offset)));
     sm_id pointer =
         sm_emit_chain(&w->b, w->word, SM_OPERANDS(w->buffer, sm_declare_word(&w->b, 0), index));
-    sm_emit(&w->b, SpvOpStore, 0, SM_OPERANDS(pointer, value));
+    sm_emit_store(&w->b, pointer, value);
 }
 
 static void store_port(wrapper *w, uint32_t offset, const sm_port *port, const sm_vk_path *path)
@@ -136,8 +136,7 @@ static void write_body(wrapper *w, const sm_inst *original)
     sm_id real = scalar_type(w, (sm_scalar){SM_FLOAT, 32});
     sm_id one =
         sm_declare_once(&w->b, SpvOpConstant, real, SM_OPERANDS((uint32_t)sm_float_bits(1, 32)));
-    sm_emit(&w->b, SpvOpStore, 0,
-            SM_OPERANDS(built_in(w, SpvStorageClassOutput, SpvBuiltInPointSize, real), one));
+    sm_emit_store(&w->b, built_in(w, SpvStorageClassOutput, SpvBuiltInPointSize, real), one);
     sm_emit(&w->b, SpvOpReturn, 0, SM_NO_OPERANDS);
 }
 
