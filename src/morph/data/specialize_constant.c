@@ -20,12 +20,25 @@ static bool is_suitable_constant(sm_module *m, const sm_inst *value, uint32_t un
            sm_has_components(m, value, sm_component_op(m, value->type));
 }
 
+/* To Vulkan an OpSpecConstantOp is no bit-preserving operation, even if it only selects. */
+static bool survives_selection(const sm_module *m, const sm_inst *constant)
+{
+    for (uint32_t i = 0; constant->op == SpvOpConstantComposite && i < constant->arg_count; i++)
+        if (!survives_selection(m, sm_def(m, sm_arg(m, constant, i))))
+            return false;
+    if (constant->op != SpvOpConstant || sm_op_of(m, constant->type) != SpvOpTypeFloat)
+        return true;
+    uint64_t bits = sm_constant_bits(m, constant);
+    return !bits || sm_classify_float(bits, 32) == SM_FLOAT_NORMAL;
+}
+
 static sm_verdict check(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
     SM_INAPPLICABLE_FOR(sm_why_not_cancel_at(s, sm_resolve_use(m, t->use)));
     const sm_inst *value = sm_def(m, t->use->id_of_interest);
     SM_NEED(is_suitable_constant(m, value, 0), "the operand is no constant of 32 bits or Boolean");
+    SM_NEED(survives_selection(m, value), "OpSpecConstantOp need not keep such a float");
     SM_INAPPLICABLE_FOR(sm_why_not_expression(SM_EXPRESSION_OF(t)));
     SM_NEED(sm_expression_can_specialize(SM_EXPRESSION_OF(t)), "OpSpecConstantOp lacks a step");
     SM_NEED_IDS(t, ids_needed(SM_EXPRESSION_OF(t), sm_lane_count(m, value->type)));
@@ -72,7 +85,7 @@ static void propose(sm_proposer *p)
     sm_use use = sm_pick_operand(p, is_suitable_constant, 0);
     if (!use.user)
         return;
-    uint32_t lanes = sm_lane_count(m, sm_type_of(m, sm_arg(m, use.user, use.index)));
+    uint32_t lanes = sm_lane_count(m, sm_type_at_use(m, use));
     sm_expression expression = sm_draw_expression(p, lanes, true);
     bool has_plain_leaves = sm_chance(p, 40), moves_lanes = sm_chance(p, 25);
     SM_TRY(p, specialize_constant, .use = sm_describe_use(m, use.user, use.index), .n_start = lanes,
