@@ -114,6 +114,8 @@ static void take_evidence(sm_inquiry *q)
 {
     sm_case *c = q->c;
     c->needs_us = q->trial->needs_us;
+    /* A sanitizer may report and go on, to end well or to meet another fault. */
+    c->signature.status = q->trial->signature.status;
     c->log.count = c->difference.count = 0;
     sm_text_add(&c->log, sm_text_string(&q->trial->outcome.output));
     sm_text_add(&c->difference, sm_text_string(&q->trial->difference));

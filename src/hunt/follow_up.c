@@ -9,6 +9,9 @@
 #include "hunt/shape.h"
 
 enum {
+    /* A search may take a part of the whole hunt, within these bounds. */
+    SEARCHES_PER_HUNT = 20,
+    LEAST_SECONDS_PER_SEARCH = 40,
     MOST_SECONDS_PER_SEARCH = 120,
     MOST_SECONDS_OF_TRIAGE = 3600,
     /* A search that is under way when time is up gets this long to finish. */
@@ -21,7 +24,7 @@ enum {
 /* Shares of the time that a hunt has had. Faults with a message and those without each have one for
  * their inquiries, and may use what the others leave. Inquiries into one target and kind that end
  * with nothing new have the second if the fault looked new, and otherwise the third. */
-static const double inquiry_share = 0.35, newcomer_share = 0.5, repeat_share = 0.15;
+static const double inquiry_share = 0.3, newcomer_share = 0.3, repeat_share = 0.03;
 
 typedef struct {
     sm_hunter *hunter;
@@ -149,8 +152,11 @@ static void store(pursuit *p)
 static sm_inquiry *with_deadline(pursuit *p)
 {
     const sm_hunt_options *options = p->campaign->options;
-    p->q.deadline =
-        sm_now() + (options->is_triage ? MOST_SECONDS_OF_TRIAGE : MOST_SECONDS_PER_SEARCH);
+    double seconds = options->is_triage ? MOST_SECONDS_OF_TRIAGE : MOST_SECONDS_PER_SEARCH;
+    if (options->seconds > 0 && !options->is_triage)
+        seconds =
+            SM_MIN(seconds, SM_MAX(options->seconds / SEARCHES_PER_HUNT, LEAST_SECONDS_PER_SEARCH));
+    p->q.deadline = sm_now() + seconds;
     if (options->seconds > 0)
         p->q.deadline =
             SM_MIN(p->q.deadline, p->campaign->started + options->seconds + GRACE_SECONDS);

@@ -15,7 +15,8 @@ enum {
     FEWEST_STEPS = 50,
     DOUBLINGS = 5,
     DOUBLINGS_FOR_DRIVERS = 3,
-    /* A few entries of our own kinds do as much as dozens of the others. */
+    /* A few entries of our own kinds add as much as dozens of the others, so with those the
+     * smallest variants are halved this many times, and the largest half as many. */
     HALVINGS_FOR_OWN_KINDS = 2,
 };
 
@@ -30,7 +31,7 @@ static void generate(sm_hunter *hunter, const sm_shader *shader, sm_random *rand
             doublings = DOUBLINGS_FOR_DRIVERS;
     uint32_t halvings = options->fuzzing.classic ? 0 : HALVINGS_FOR_OWN_KINDS;
     uint32_t least =
-        (uint32_t)FEWEST_STEPS << sm_random_below(random, doublings + halvings) >> halvings;
+        (uint32_t)FEWEST_STEPS << sm_random_below(random, doublings + halvings / 2) >> halvings;
     uint32_t steps = sm_random_between(random, least, 2 * least);
     sm_fuzz_options fuzzing = options->fuzzing;
     if (campaign->features)

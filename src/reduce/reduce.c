@@ -27,6 +27,7 @@ typedef struct {
     sm_pruning pruning;
     bool is_retrying, has_progressed;
     sm_map refused;
+    sm_words past; /* the hashes of the modules that have been best */
     sm_arena arena;
 } reducer;
 
@@ -94,6 +95,21 @@ static void refuse(void *context, uint32_t change)
     sm_map_add(&r->refused, key_of(r, change));
 }
 
+static uint32_t hash_of(const sm_words *module)
+{
+    return (uint32_t)sm_hash_words(0, module->items, module->count);
+}
+
+/* What looks simpler in memory may read back as it was, and the search would go round for ever. */
+static bool has_been_best(const reducer *r, const sm_words *module)
+{
+    uint32_t hash = hash_of(module);
+    for (uint32_t i = 0; i < r->past.count; i++)
+        if (r->past.items[i] == hash)
+            return true;
+    return false;
+}
+
 static bool build(void *context, const sm_words *changes, sm_words *module)
 {
     reducer *r = context;
@@ -108,7 +124,7 @@ static bool build(void *context, const sm_words *changes, sm_words *module)
     while (m->bound > r->best.module.bound && !sm_def(m, m->bound - 1))
         m->bound--;
     sm_module_write(m, module);
-    return true;
+    return !has_been_best(r, module);
 }
 
 static bool admit(void *context, const sm_words *module)
@@ -129,6 +145,7 @@ static void adopt_words(void *context, const sm_words *module)
 {
     reducer *r = context;
     sm_vector_copy(r->best_words, module);
+    sm_vector_push(&r->past, hash_of(module));
     r->is_fresh = false;
     if (r->options->improved)
         r->options->improved(r->options->test.context, module);
@@ -222,6 +239,7 @@ sm_search_result sm_reduce(sm_words *module, const sm_reduce_options *options)
     sm_vector_free(&r.idle);
     sm_observations_free(&r.seen);
     sm_vector_free(&r.opportunities);
+    sm_vector_free(&r.past);
     sm_arena_free(&r.arena);
     return sm_end_search(&r.search);
 }

@@ -31,7 +31,7 @@ class Planted(HuntTest):
     @unittest.skipUnless(shutil.which("gdb"), "needs gdb")
     def test_two_crashes_in_a_stripped_binary(self):
         self.environment["ASAN_OPTIONS"] = "handle_segv=0"
-        found = self.hunt("in.spv", faulty("crash-copy,crash-null"), 12)
+        found = self.hunt("in.spv", faulty("crash-copy,crash-null"), 12, "--classic")
         self.assertEqual(len(found), 2, found)
         for kind, signature in found:
             self.assertRegex(signature, r"^signal 11 .* in faulty_compiler_stripped\+0x")
@@ -91,7 +91,8 @@ class Drivers(HuntTest):
         shader = self.compile("s.comp", source.replace(
             "450", "450\n#extension GL_KHR_shader_subgroup_arithmetic : require"))
         self.run_command("hunt", shader, "--targets", "targets.json", "--target",
-                         f"vulkan={LAVAPIPE}", "--out", "found", "--seed", 1, "--count", 30)
+                         f"vulkan={LAVAPIPE}", "--out", "found", "--seed", 1, "--count", 30,
+                         "--classic")
         report = self.report()
         self.assertEqual(report["findings"], [])
         self.assertEqual({(f["target"], f["standing"], self.repro(f)) for f in report["set_apart"]},

@@ -24,14 +24,6 @@ static sm_id with(term *t, SpvOp op, sm_id left, uint32_t number)
     return both(t, op, left, sm_declare_number(t->b, t->word, number));
 }
 
-static uint32_t inverse_of_odd(uint32_t odd)
-{
-    uint32_t inverse = odd;
-    for (int i = 0; i < 4; i++)
-        inverse *= 2 - odd * inverse;
-    return inverse;
-}
-
 /* x - least is at most the span, and so has no higher bit. */
 static sm_id zero_by_range(term *t)
 {
@@ -65,8 +57,8 @@ static sm_id zero_of(term *t, uint32_t form)
         return with(t, SpvOpUDiv, a, t->salt % 61 + 2);
     default: /* an odd factor can be undone, here in two parts so that they are not folded */
         a = with(t, SpvOpIMul, x, t->salt | 1);
-        a = with(t, SpvOpIMul, both(t, SpvOpIAdd, a, x), inverse_of_odd(t->salt | 1));
-        a = both(t, SpvOpISub, a, with(t, SpvOpIMul, x, inverse_of_odd(t->salt | 1)));
+        a = with(t, SpvOpIMul, both(t, SpvOpIAdd, a, x), (uint32_t)sm_inverse_of_odd(t->salt | 1));
+        a = both(t, SpvOpISub, a, with(t, SpvOpIMul, x, (uint32_t)sm_inverse_of_odd(t->salt | 1)));
         return both(t, SpvOpBitwiseXor, a, x);
     }
 }

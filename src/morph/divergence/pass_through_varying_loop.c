@@ -86,7 +86,7 @@ static sm_id emit_work(loop *l, const sm_inst *body)
         return work_in_some_trips(l, body);
     default: {
         sm_id pointer = element(l, counter);
-        sm_emit(&l->f.b, SpvOpStore, 0, SM_OPERANDS(pointer, carried));
+        sm_emit_store(&l->f.b, pointer, carried);
         return with(l, SpvOpIAdd, carried, 1);
     }
     }

@@ -119,14 +119,14 @@ static void apply(sm_state *s, const entry *t)
     sm_id zero = sm_emit_hidden_zero(s, &f.b, t->varying);
     if (t->varying)
         yes = sm_emit_comparison(b, SpvOpIEqual, zero, sm_declare_word(b, 0));
-    sm_emit(b, SpvOpStore, 0, SM_OPERANDS(flag, no));
+    sm_emit_store(b, flag, no);
     sm_emit_jump(&f, layers[0].header);
     for (size_t i = 0; i < t->n_layer; i++)
         enter_layer(&f, &layers[i], sm_before(at.first),
                     i + 1 < t->n_layer ? layers[i + 1].header : at.first->id, flag, zero);
 
     sm_reopen_block(&f, at.last);
-    sm_emit(b, SpvOpStore, 0, SM_OPERANDS(flag, yes));
+    sm_emit_store(b, flag, yes);
     for (size_t i = t->n_layer; i--;) {
         leave_layer(&f, &layers[i], sm_before(at.after), flag);
         if (is_loop(layers[i].kind)) {
