@@ -34,11 +34,12 @@ static const uint32_t *next(const uint32_t *inst)
 
 static void lower_loop(const construct *around)
 {
-    if (around && around->merge == SpvOpSelectionMerge && around->outer &&
-        around->outer->merge == SpvOpLoopMerge) {
-        fputs("toy compiler: out of loop registers\n", stderr);
-        abort();
-    }
+    static const SpvOp fatal[] = {SpvOpSelectionMerge, SpvOpLoopMerge, SpvOpSelectionMerge};
+    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++, around = around->outer)
+        if (!around || around->merge != fatal[i])
+            return;
+    fputs("toy compiler: out of loop registers\n", stderr);
+    abort();
 }
 
 static void lower_block(module *m, uint32_t label, const construct *around)

@@ -91,8 +91,8 @@ class Drivers(HuntTest):
         shader = self.compile("s.comp", source.replace(
             "450", "450\n#extension GL_KHR_shader_subgroup_arithmetic : require"))
         self.run_command("hunt", shader, "--targets", "targets.json", "--target",
-                         f"vulkan={LAVAPIPE}", "--out", "found", "--seed", 1, "--count", 30,
-                         "--classic")
+                         f"vulkan={LAVAPIPE}", "--out", "found", "--seed", 1, "--count", 40,
+                         "--classic", "--pipeline-share", 0)
         report = self.report()
         self.assertEqual(report["findings"], [])
         self.assertEqual({(f["target"], f["standing"], self.repro(f)) for f in report["set_apart"]},

@@ -128,7 +128,7 @@ class Installed(unittest.TestCase):
             "./fuzzer -seed=1 -runs=10000 -max_len=12000 -spvmorph_mutator_type=fuzz,reduce "
             "-spvmorph_transformation_batch_size=20 -exact_artifact_path=crash", status=77))
         self.assertIn('"changes"',
-                      self.shell("spvmorph transform crash -o got.spv --random-bytes crash"))
+                      self.shell("moved/bin/spvmorph transform crash -o o --random-bytes crash"))
 
     @needs("afl-fuzz", "afl-clang-fast")
     @needs_toy
