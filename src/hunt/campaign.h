@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 
+#include "base/clock.h"
 #include "base/map.h"
 #include "hunt/hunt.h"
 #include "hunt/learning.h"
@@ -93,6 +94,12 @@ typedef struct {
 static inline uint32_t sm_index_of(const sm_campaign *campaign, const sm_target *target)
 {
     return (uint32_t)(target - campaign->options->targets.items);
+}
+
+static inline bool sm_is_time_up(const sm_campaign *campaign)
+{
+    return campaign->options->seconds > 0 &&
+           sm_now() - campaign->started > campaign->options->seconds;
 }
 
 /* In probe.c. A target that passes no shader is broken or wrongly set up, and nothing is its fault.

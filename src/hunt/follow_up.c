@@ -25,6 +25,8 @@ enum {
  * their inquiries, and may use what the others leave. Inquiries into one target and kind that end
  * with nothing new have the second if the fault looked new, and otherwise the third. */
 static const double inquiry_share = 0.3, newcomer_share = 0.3, repeat_share = 0.03;
+/* What is found in the last part of a hunt could not be cut down, so that goes to what waits. */
+static const double closing_share = 0.15;
 
 typedef struct {
     sm_hunter *hunter;
@@ -48,7 +50,9 @@ static bool has_allowance(const sm_campaign *campaign, bool is_mute)
     const double *spent = campaign->inquiry_seconds;
     double allowance =
         FIRST_SECONDS * campaign->options->jobs + inquiry_share * seconds_so_far(campaign);
-    return campaign->options->seconds <= 0 || spent[is_mute] < allowance ||
+    double whole = campaign->options->seconds;
+    bool is_closing = sm_now() - campaign->started > (1 - closing_share) * whole;
+    return whole <= 0 || (is_closing && !is_mute) || spent[is_mute] < allowance ||
            spent[false] + spent[true] < 2 * allowance;
 }
 
@@ -311,7 +315,8 @@ static sm_known *claim_unfinished(sm_campaign *campaign)
 {
     sm_known *known = first_waiting(campaign, false);
     known = known ? known : first_waiting(campaign, true);
-    if (!known || !has_allowance(campaign, false) || sm_is_stopped(campaign->limits))
+    if (!known || !has_allowance(campaign, false) || sm_is_stopped(campaign->limits) ||
+        sm_is_time_up(campaign))
         return NULL;
     known->is_to_resume = false;
     known->is_busy = true;

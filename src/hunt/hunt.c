@@ -143,8 +143,7 @@ static bool claim_variant(sm_campaign *campaign, uint64_t *index)
     uint64_t share =
         (options->count + options->shard_count - 1 - options->shard) / options->shard_count;
     if (campaign->failed || sm_is_stopped(options->limits) || options->is_triage ||
-        !has_usable_shader(campaign) ||
-        (options->seconds > 0 && sm_now() - campaign->started > options->seconds))
+        !has_usable_shader(campaign) || sm_is_time_up(campaign))
         return false;
     if (campaign->left_over) {
         *index = progress->begun.items[--campaign->left_over];
