@@ -32,7 +32,7 @@ PEER_TIME_LIMIT = 20
 STEPS = 740
 VARIANTS_PER_SHADER = 400
 TIMED_VARIANTS = 10000
-MODES = {"classic": ["--classic"], "all": []}
+MODES: dict[str, list[str]] = {"classic": ["--classic"], "all": []}
 
 
 @dataclass
@@ -61,8 +61,8 @@ class Bench:
 
     def fuzz(self, shader: Path, *options: object) -> list[str]:
         shutil.rmtree(self.out, ignore_errors=True)
-        return list(map(str, [self.build / "spvmorph", "fuzz", shader, "--donors", self.donors,
-                              "--out-dir", self.out, *options]))
+        words = (self.build / "spvmorph", "fuzz", shader, "--donors", self.donors)
+        return [str(word) for word in words + ("--out-dir", self.out) + options]
 
     def batch(self, shader: Path, seed: int, steps: int, mode: str, cost: Cost) -> None:
         count = VARIANTS_PER_SHADER * STEPS // steps

@@ -8,8 +8,9 @@ import sys
 
 INTRODUCTION = """# The kinds
 
-`./dev format` generates this page from the table that `spvmorph kinds` prints. The fields of each kind's
-entries are in [`formats.proto`](../src/sequence/formats.proto); [Variants](variants.md) has the rest."""
+`./dev format` generates this page from the table that `spvmorph kinds` prints. The fields of each
+kind's entries are in [`formats.proto`](../src/sequence/formats.proto); [Variants](variants.md) has
+the rest."""
 
 # By the first number of each.
 FAMILIES = {

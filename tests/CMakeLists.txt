@@ -47,13 +47,17 @@ foreach(name soak crosscheck cuts chains pipelines)
   target_link_libraries(${name} PRIVATE spvmorph_host)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE ${spirv_tools_linker})
 endforeach()
-add_test(NAME soak_built_in COMMAND soak 390 740 0)
-add_test(NAME soak_long COMMAND soak 13 7400 1000)
-add_test(NAME soak_odd_shapes COMMAND soak 600 300 0 ${CMAKE_CURRENT_SOURCE_DIR}/kinds/modules
+# The two builds take different seeds, so that neither repeats the other.
+set(first_seed $<IF:$<BOOL:${SPVMORPH_SANITIZE}>,10000,0>)
+add_test(NAME soak_built_in COMMAND soak 216 740 ${first_seed})
+add_test(NAME soak_long COMMAND soak 6 7400 ${first_seed})
+add_test(NAME soak_odd_shapes COMMAND soak 400 300 ${first_seed}
+    ${CMAKE_CURRENT_SOURCE_DIR}/kinds/modules
     ${CMAKE_CURRENT_SOURCE_DIR}/modules)
 
-add_test(NAME cuts_built_in COMMAND cuts 40 0)
-add_test(NAME cuts_odd_shapes COMMAND cuts 160 0 ${CMAKE_CURRENT_SOURCE_DIR}/kinds/modules
+add_test(NAME cuts_built_in COMMAND cuts 36 ${first_seed})
+add_test(NAME cuts_odd_shapes COMMAND cuts 100 ${first_seed}
+    ${CMAKE_CURRENT_SOURCE_DIR}/kinds/modules
     ${CMAKE_CURRENT_SOURCE_DIR}/modules)
 
 add_test(NAME pipelines COMMAND pipelines 10 100 ${PROJECT_SOURCE_DIR}/shaders

@@ -51,6 +51,7 @@ class PipedHunts(HuntTest):
         self.assertIn("1 there", self.run_command("retest", "found").stdout)
 
     def test_a_finding_that_needs_no_transform_has_none(self):
-        (finding,) = self.hunt(faulty("crash-null"), "--count", "20", "--max-findings", "1")["findings"]
+        report = self.hunt(faulty("crash-null"), "--count", "20", "--max-findings", "1")
+        (finding,) = report["findings"]
         self.assertFalse((self.folder / "found" / finding["dir"] / "pipeline.json").exists())
         self.assertEqual(self.repro(finding), 0)

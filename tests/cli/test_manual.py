@@ -22,7 +22,8 @@ FAULTY_OPT = f"""
 for word; do case $word in -o) is_output=1 ;; -*) ;; *)
     if [ "$is_output" ]; then out=$word; is_output=; else in=$word; fi ;; esac; done
 [ "$in" ] || exec echo 1.0
-'{HELPERS}/faulty_compiler_stripped' crash-null "$in" "$out" || {{ echo Assertion failed; exit 134; }}
+'{HELPERS}/faulty_compiler_stripped' crash-null "$in" "$out" && exit
+echo Assertion failed; exit 134
 """
 CRASH = """; Version: 1.3
 OpCapability Shader OpMemoryModel Logical GLSL450
