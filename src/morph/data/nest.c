@@ -80,7 +80,7 @@ sm_nesting sm_draw_nesting(sm_proposer *p, sm_id carried, uint32_t most_depth, b
 {
     sm_module *m = p->module;
     uint32_t depth = sm_between(p, 1, most_depth), inner = sm_op_of(m, carried);
-    uint32_t room = MOST_SCALARS / 2 / sm_type_summary(m, carried).leaves;
+    uint32_t room = MOST_SCALARS / 2 / (uint32_t)sm_type_summary(m, carried).leaves;
     Sm__NestLevel **levels = sm_arena_new(&m->scratch, Sm__NestLevel *, depth);
     uint32_t first = depth;
     while (first && room >= 2) {
