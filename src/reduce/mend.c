@@ -31,11 +31,14 @@ bool sm_is_orphan(sm_module *m, const sm_inst *block)
 
 sm_flow_change sm_begin_flow_change(sm_module *m, const sm_inst *block)
 {
-    sm_flow_change change = {sm_at(m, block->parent), {.arena = &m->scratch}};
+    sm_flow_change change = {sm_at(m, block->parent), {.arena = &m->scratch}, .switches = {0}};
     sm_map structured = structured_blocks(m, change.function);
-    sm_for_blocks(other, m, change.function)
+    sm_for_blocks(other, m, change.function) {
         if (!sm_map_get(&structured, other->self))
             sm_map_add(&change.orphans, other->self);
+        else if (sm_terminator(m, other)->op == SpvOpSwitch && sm_is_reachable(m, other))
+            sm_list_push(&m->scratch, &change.switches, other);
+    }
     return change;
 }
 
@@ -161,9 +164,21 @@ static bool mend_operands(sm_subject *s, sm_inst *inst)
     return true;
 }
 
+/* Validators up to 2023 refuse a case that leaves its loop, if the switch cannot be reached. */
+static void skip_unreachable_switches(sm_module *m, sm_inst_list blocks)
+{
+    for (uint32_t i = 0; i < blocks.count; i++) {
+        const sm_inst *block = blocks.items[i];
+        if (!sm_is_removed(block) && sm_terminator(m, block)->op == SpvOpSwitch &&
+            sm_merge_of(m, block) && !sm_is_reachable(m, block))
+            sm_end_with_branch(m, block, sm_arg(m, sm_merge_of(m, block), 0));
+    }
+}
+
 void sm_finish_flow_change(sm_subject *s, sm_flow_change change)
 {
     sm_module *m = &s->module;
+    skip_unreachable_switches(m, change.switches);
     sm_map structured = structured_blocks(m, change.function);
     sm_inst_list lost = {0}, unfit = {0};
     sm_for_blocks(block, m, change.function)

@@ -11,6 +11,7 @@ bool sm_is_orphan(sm_module *m, const sm_inst *block);
 typedef struct {
     const sm_inst *function;
     sm_map orphans;
+    sm_inst_list switches; /* the blocks that ended with one, and could be reached */
 } sm_flow_change;
 
 sm_flow_change sm_begin_flow_change(sm_module *m, const sm_inst *block);

@@ -774,7 +774,7 @@ class BindingRemapper(TransformTest):
             "%source =", "!0x31141 %untyped !12\n!0x51142 %untyped %target !12 %Block\n%source ="))
         self.tool("spirv-as", "--target-env", "spv1.5", "t.spvasm", "-o", "t.spv")
         status, message = self.attempt("--shuffle", 1)
-        if status and "4473" in message:
+        if status and ("4473" in message or "4417" in message):
             self.skipTest("the validator lacks untyped pointers")
         self.assertEqual(status, 0, message)
         self.refuses(["--remap", "0:0=0:1", "--no-collisions"], "t.spv", "collide")
