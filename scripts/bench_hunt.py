@@ -12,7 +12,6 @@ import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 import zlib
 from dataclasses import dataclass
@@ -78,7 +77,8 @@ def count_as_the_baseline_does(findings: list[dict[str, str]], target: str) -> i
 
 
 def references() -> list[str]:
-    return list(map(str, copy_references(Path(tempfile.mkdtemp(prefix="references-", dir=OUT)))))
+    (OUT / "references").mkdir(exist_ok=True)
+    return list(map(str, copy_references(OUT / "references")))
 
 
 def keep_to_one_core() -> None:
