@@ -124,4 +124,7 @@ endforeach()
 # These start thousands of processes. They go first, so that no core idles at the end.
 set_tests_properties(cli_test_hunt cli_test_planted cli_test_campaigns cli_test_reduce
     PROPERTIES LABELS slow COST 100)
+# These would take long under the sanitizers, which see the same code in other tests.
+set_tests_properties(soak_long cli_test_recordings cli_test_arithmetic cli_test_transform_draws
+    cli_test_manual PROPERTIES LABELS optimised)
 set_tests_properties(cli_test_recordings kinds test_engine PROPERTIES COST 50)
