@@ -194,16 +194,6 @@ static bool add_flagged(sm_invocation *call, const sm_transform_flags *f, uint32
     return r.ok && (sm_add_step(pipeline, step, &call->error) || as_usage(&call->error));
 }
 
-static bool add_configured(sm_invocation *call, const char *path, sm_pipeline *pipeline)
-{
-    sm_bytes json = {0};
-    bool ok = sm_read_file(path, &json, &call->error) &&
-              (sm_add_configured_steps(pipeline, &json, &call->error) ||
-               sm_fail_within(&call->error, "%s", path));
-    sm_vector_free(&json);
-    return ok;
-}
-
 static bool add_drawn(sm_invocation *call, const sm_transform_flags *f, sm_pipeline *pipeline)
 {
     sm_bytes bytes = {0};
@@ -253,9 +243,10 @@ bool sm_pipeline_of_flags(sm_invocation *call, const sm_transform_flags *flags,
         if (source == SM_REMAP && has_remap)
             continue;
         has_remap |= source == SM_REMAP;
-        ok = source == SM_CONFIGURED_STEPS ? add_configured(call, flags->config, pipeline)
-             : source == SM_DRAWN_STEPS    ? add_drawn(call, flags, pipeline)
-                                           : add_flagged(call, flags, source, pipeline);
+        ok = source == SM_CONFIGURED_STEPS
+                 ? sm_add_steps_from_file(pipeline, flags->config, &call->error)
+             : source == SM_DRAWN_STEPS ? add_drawn(call, flags, pipeline)
+                                        : add_flagged(call, flags, source, pipeline);
     }
     return ok && (flags->order.count || sm_fail_usage(&call->error, "no transform is given"));
 }

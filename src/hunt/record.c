@@ -126,12 +126,7 @@ static bool load_sequences(sm_stored_case *s, const char *folder, sm_error *erro
 
 static bool load_pipeline(sm_case *c, const char *path, sm_error *error)
 {
-    sm_bytes json = {0};
-    bool ok = !sm_file_exists(path) || (sm_read_file(path, &json, error) &&
-                                        (sm_add_configured_steps(&c->pipeline, &json, error) ||
-                                         sm_fail_within(error, "%s", path)));
-    sm_vector_free(&json);
-    return ok;
+    return !sm_file_exists(path) || sm_add_steps_from_file(&c->pipeline, path, error);
 }
 
 static bool load_inputs(const char *path, const sm_words *module, sm_inputs *inputs,

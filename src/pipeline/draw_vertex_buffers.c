@@ -4,7 +4,6 @@
 
 enum {
     MOST_BUFFERS = 3,
-    GUARANTEED_SETS = 4,
 };
 
 static uint32_t draw_format(sm_drawing *d, sm_scalar scalar)
@@ -60,9 +59,9 @@ static bool has_room(const sm_bound_variables *variables, uint32_t set, uint32_t
 static uint32_t draw_set(sm_drawing *d, uint32_t count)
 {
     sm_bound_variables variables = sm_list_bound_variables(d->m);
-    uint32_t start = sm_random_below(&d->random, GUARANTEED_SETS);
+    uint32_t start = sm_random_below(&d->random, SM_GUARANTEED_SETS);
     for (uint32_t i = 0;; i++) {
-        uint32_t set = i < GUARANTEED_SETS ? (start + i) % GUARANTEED_SETS : i;
+        uint32_t set = i < SM_GUARANTEED_SETS ? (start + i) % SM_GUARANTEED_SETS : i;
         if (d->is_wild || has_room(&variables, set, count))
             return set;
     }

@@ -1,5 +1,6 @@
 #include "pipeline/pipeline.h"
 
+#include "base/file.h"
 #include "ir/binary.h"
 #include "pipeline/transform.h"
 #include "run/overrides.h"
@@ -112,6 +113,16 @@ bool sm_add_configured_steps(sm_pipeline *pipeline, const sm_bytes *json, sm_err
     if (!ok)
         truncate_steps(pipeline, count);
     json_decref(root);
+    return ok;
+}
+
+bool sm_add_steps_from_file(sm_pipeline *pipeline, const char *path, sm_error *error)
+{
+    sm_bytes json = {0};
+    bool ok =
+        sm_read_file(path, &json, error) &&
+        (sm_add_configured_steps(pipeline, &json, error) || sm_fail_within(error, "%s", path));
+    sm_vector_free(&json);
     return ok;
 }
 

@@ -39,6 +39,7 @@ const char *sm_step_name(const sm_pipeline *pipeline, uint32_t index);
 bool sm_add_step(sm_pipeline *pipeline, json_t *step, sm_error *error);
 /* All the steps of a configuration file, or none. */
 bool sm_add_configured_steps(sm_pipeline *pipeline, const sm_bytes *json, sm_error *error);
+bool sm_add_steps_from_file(sm_pipeline *pipeline, const char *path, sm_error *error);
 /* One transform, whose configuration is drawn. */
 bool sm_add_drawn_step(sm_pipeline *pipeline, const char *name, uint64_t seed, sm_error *error);
 

@@ -9,7 +9,6 @@
 #include "ir/operands.h"
 
 enum {
-    GUARANTEED_SETS = 4,
     NAME_WORD = 2,                      /* of an OpEntryPoint */
     UNTYPED_POINTERS_CAPABILITY = 4473, /* by number, since older headers lack it */
 };
@@ -125,7 +124,7 @@ bool sm_need_free_binding(sm_transforming *t, sm_binding_point point)
 
 sm_binding_point sm_draw_free_binding(sm_drawing *d, const sm_bound_variables *variables)
 {
-    sm_binding_point point = {.set = sm_random_below(&d->random, GUARANTEED_SETS)};
+    sm_binding_point point = {.set = sm_random_below(&d->random, SM_GUARANTEED_SETS)};
     point.binding = sm_random_below(&d->random, 8);
     while (sm_first_bound_at(variables, point))
         point.binding++;

@@ -6,6 +6,10 @@
 #include "ir/build.h"
 #include "pipeline/changes.h"
 
+enum {
+    SM_GUARANTEED_SETS = 4, /* descriptor sets that every Vulkan device can bind */
+};
+
 /* One transform at work on a valid module, which is thrown away if it fails. */
 typedef struct {
     sm_module *m;
