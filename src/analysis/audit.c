@@ -30,10 +30,12 @@ static bool audit_function(sm_module *m, sm_module *fresh, const sm_inst *functi
         (kept->stages != right->stages || kept->entry_points != right->entry_points ||
          kept->promises_purity != right->promises_purity))
         return sm_fail_input(error, "what reaches function %u is stale", function->id);
-    if (!kept->flow_known)
+    if (!kept->flow_known && !kept->touched)
         return true;
 
-    sm_compute_flow(fresh, twin(fresh, function));
+    if (!kept->flow_known)
+        sm_update_flow(m, function);
+    sm_compute_flow_without(fresh, twin(fresh, function), NULL);
     if (kept->unreachable_blocks != right->unreachable_blocks)
         return sm_fail_input(error, "function %u miscounts its unreachable blocks", function->id);
     sm_for_blocks(block, m, function)

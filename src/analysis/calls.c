@@ -34,16 +34,6 @@ static sm_inst *caller_at(const sm_module *m, sm_use use)
     return use.user->op == SpvOpFunctionCall && use.index == 0 ? sm_function_of(m, use.user) : NULL;
 }
 
-static bool inherit(sm_function_info *callee, const sm_function_info *caller)
-{
-    sm_function_info before = *callee;
-    callee->stages |= caller->stages;
-    callee->entry_points |= caller->entry_points;
-    callee->promises_purity |= caller->promises_purity;
-    return callee->stages != before.stages || callee->entry_points != before.entry_points ||
-           callee->promises_purity != before.promises_purity;
-}
-
 typedef struct call {
     uint32_t callee;
     struct call *next;
@@ -59,8 +49,7 @@ void sm_compute_calls(sm_module *m)
             continue;
         infos[function->info].stages = 0;
         infos[function->info].entry_points = 0;
-        infos[function->info].promises_purity =
-            sm_arg(m, function, 0) & (SpvFunctionControlPureMask | SpvFunctionControlConstMask);
+        infos[function->info].promises_purity = sm_claims_purity(m, function);
         sm_list_push(&m->scratch, &pending, function->info);
         sm_for_uses(use, m, function->id) {
             const sm_inst *caller = caller_at(m, use);
@@ -85,7 +74,7 @@ void sm_compute_calls(sm_module *m)
     while (pending.count) {
         uint32_t caller = pending.items[--pending.count];
         for (const call *edge = calls_from[caller]; edge; edge = edge->next)
-            if (inherit(&infos[edge->callee], &infos[caller]))
+            if (sm_inherit_callers(&infos[edge->callee], &infos[caller]))
                 sm_list_push(&m->scratch, &pending, edge->callee);
     }
     m->calls_known = true;
@@ -243,13 +232,8 @@ sm_inst *sm_insert_call(sm_module *m, sm_place place, sm_id id, const sm_inst *c
     operands[0] = callee->id;
     if (arguments.count)
         memcpy(operands + 1, arguments.words, arguments.count * sizeof *operands);
-
-    bool known = m->calls_known;
-    sm_inst *inst = sm_insert(m, place, SpvOpFunctionCall, callee->type, id,
-                              (sm_operands){operands, arguments.count + 1});
-    sm_function_info after = m->functions.items[callee->info];
-    m->calls_known = known && !inherit(&after, &m->functions.items[sm_function_of(m, inst)->info]);
-    return inst;
+    return sm_insert(m, place, SpvOpFunctionCall, callee->type, id,
+                     (sm_operands){operands, arguments.count + 1});
 }
 
 void sm_list_in_interfaces(sm_module *m, const sm_inst *variable, const sm_inst *function)

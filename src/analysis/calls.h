@@ -57,7 +57,6 @@ bool sm_is_in_call_trees_of(sm_module *m, const sm_inst *callee, const sm_inst *
  * point needs: each that reaches it uses the variable already, or can at no cost. */
 bool sm_may_use_global(sm_module *m, const sm_inst *function, const sm_inst *variable);
 
-/* Inserts an OpFunctionCall, keeping this analysis where the call changes nothing in it. */
 sm_inst *sm_insert_call(sm_module *m, sm_place place, sm_id id, const sm_inst *callee,
                         sm_operands arguments);
 

@@ -1,7 +1,8 @@
 #include "analysis/edges.h"
 
 #include "analysis/flow.h"
-#include "base/map.h"
+#include "ir/inst_set.h"
+#include "ir/touch.h"
 
 /* An edge changes no dominator if its source lies below its target's immediate dominator. */
 bool sm_new_edge_changes_dominators(sm_module *m, const sm_inst *from, const sm_inst *to)
@@ -34,17 +35,17 @@ static bool has_phi_value_from_unreachable_block(sm_module *m, const sm_inst *fu
 }
 
 /* The blocks that `start` reaches without leaving those that `top` strictly dominates. */
-static sm_map reach_below(sm_module *m, sm_inst *start, const sm_inst *top)
+static sm_inst_set reach_below(sm_module *m, sm_inst *start, const sm_inst *top)
 {
-    sm_map reached = {.arena = &m->scratch};
+    sm_inst_set reached = sm_empty_set(m);
     sm_inst_list pending = {0};
-    sm_map_add(&reached, start->self);
+    sm_set_add(&reached, start);
     sm_list_push(&m->scratch, &pending, start);
     while (pending.count) {
         const sm_inst *block = pending.items[--pending.count];
         sm_for_successors(edge, m, block)
             if (edge.block != top && sm_dominates(m, top, edge.block) &&
-                sm_map_add(&reached, edge.block->self))
+                sm_set_add(&reached, edge.block))
                 sm_list_push(&m->scratch, &pending, edge.block);
     }
     return reached;
@@ -52,12 +53,12 @@ static sm_map reach_below(sm_module *m, sm_inst *start, const sm_inst *top)
 
 /* Whether a result of `block` is used below `target`, or in a block of `also`. */
 static bool is_used_from(sm_module *m, const sm_inst *block, const sm_inst *target,
-                         const sm_map *also)
+                         const sm_inst_set *also)
 {
     sm_for_children(inst, m, block) {
         sm_for_uses(use, m, inst->id) {
             const sm_inst *where = sm_block_of(m, sm_point_of_use(m, use.user, use.index));
-            if (where && (sm_dominates(m, target, where) || sm_map_get(also, where->self)))
+            if (where && (sm_dominates(m, target, where) || sm_set_holds(also, where)))
                 return true;
         }
     }
@@ -78,13 +79,13 @@ bool sm_side_exit_keeps_dominance(sm_module *m, const sm_inst *block, sm_inst *t
     for (sm_inst *above = sm_immediate_dominator(m, target);
          above && !sm_dominates(m, above, block); above = sm_immediate_dominator(m, above)) {
         /* Most refusals are found here, before the search below. */
-        if (is_used_from(m, above, target, &(sm_map){0}))
+        if (is_used_from(m, above, target, &(sm_inst_set){0}))
             return false;
         sm_list_push(&m->scratch, &bypassed, above);
     }
     if (!bypassed.count)
         return true;
-    sm_map reached = reach_below(m, target, bypassed.items[bypassed.count - 1]);
+    sm_inst_set reached = reach_below(m, target, bypassed.items[bypassed.count - 1]);
     for (uint32_t i = 0; i < bypassed.count; i++)
         if (is_used_from(m, bypassed.items[i], target, &reached))
             return false;
@@ -145,6 +146,6 @@ sm_cut_harm sm_harm_of_cut(sm_module *m, const sm_inst *block)
         sm_cut_harm harm = harm_to(m, other);
         worst = SM_MAX(worst, harm);
     }
-    m->functions.items[function->info].flow_known = false;
+    sm_forget_flow(m, function);
     return worst;
 }

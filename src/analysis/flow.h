@@ -1,14 +1,15 @@
 /* Dominators and structured constructs. They are computed for one function when first asked for,
  * and after that each question takes constant time. The edits of flow_edit.h keep them current;
- * any other change to the function's control flow has them computed again. */
+ * after any other change to control flow they are computed again, around it if that will do. */
 #ifndef SM_ANALYSIS_FLOW_H
 #define SM_ANALYSIS_FLOW_H
 
 #include "analysis/cfg.h"
 
-void sm_compute_flow(sm_module *m, const sm_inst *function);
+void sm_update_flow(sm_module *m, const sm_inst *function);
 
-/* As if `cut` had no successors. The caller must then declare the function's flow unknown. */
+/* Afresh, and as if `cut` had no successors. Unless that is NULL, the caller must then have the
+ * function's flow forgotten. */
 void sm_compute_flow_without(sm_module *m, const sm_inst *function, const sm_inst *cut);
 
 /* Good until the next block is added. */
@@ -16,8 +17,8 @@ static inline sm_block_info *sm_flow(sm_module *m, const sm_inst *block)
 {
     const sm_inst *function = sm_at(m, block->parent);
     if (!m->functions.items[function->info].flow_known)
-        sm_compute_flow(m, function);
-    return &m->blocks.items[block->info];
+        sm_update_flow(m, function);
+    return sm_block_entry(m, block);
 }
 
 static inline bool sm_is_reachable(sm_module *m, const sm_inst *block)

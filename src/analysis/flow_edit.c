@@ -1,32 +1,30 @@
 #include "analysis/flow_edit.h"
 
 #include "analysis/flow.h"
-
-static sm_function_info *function_info(const sm_module *m, const sm_inst *block)
-{
-    return &m->functions.items[sm_at(m, block->parent)->info];
-}
+#include "ir/touch.h"
 
 /* Whether the analysis is current, and `block` can spare interval numbers for two new children. */
 static bool can_patch_below(const sm_module *m, const sm_inst *block)
 {
-    return function_info(m, block)->flow_known && m->blocks.items[block->info].spare > 3;
+    return sm_is_flow_known(m, block) && sm_block_entry(m, block)->spare > 3;
 }
 
 /* The child's interval starts within the parent's spare numbers. If it is to dominate all that the
  * parent did, it ends where the parent's does. */
 static void add_child(sm_module *m, const sm_inst *parent, const sm_inst *child, bool takes_over)
 {
-    sm_block_info *above = &m->blocks.items[parent->info];
+    const sm_inst *function = sm_function_of(m, parent);
+    sm_vouch_for_flow(m, function);
+    sm_block_info *above = sm_block_entry(m, parent);
     above->spare /= 2;
-    m->blocks.items[child->info] = (sm_block_info){
+    *sm_block_entry(m, child) = (sm_block_info){
         .enter = above->enter + above->spare,
         .leave = takes_over ? above->leave : above->enter + 2 * above->spare - 1,
         .spare = above->spare,
         .dominator = parent->last,
         .construct = takes_over ? above->construct : sm_terminator(m, parent)->prev,
     };
-    function_info(m, parent)->flow_known = true;
+    m->functions.items[function->info].unreachable_blocks--;
 }
 
 void sm_rename_phi_parent(sm_module *m, const sm_inst *block, sm_id old, sm_id replacement)
@@ -83,7 +81,7 @@ void sm_merge_into_predecessor(sm_module *m, sm_inst *block)
 {
     sm_inst *above = sm_sole_predecessor(m, block);
     sm_inst *merge = sm_merge_of(m, above);
-    bool patch = function_info(m, block)->flow_known && !merge && !sm_is_merge_block(m, block) &&
+    bool patch = sm_is_flow_known(m, block) && !merge && !sm_is_merge_block(m, block) &&
                  !sm_is_continue_target(m, block);
 
     sm_remove(m, sm_terminator(m, above));
@@ -105,14 +103,16 @@ void sm_merge_into_predecessor(sm_module *m, sm_inst *block)
     }
     sm_replace_mentions(m, block->id, above->id);
     sm_remove(m, block);
-    function_info(m, above)->flow_known = patch;
+    if (patch)
+        sm_vouch_for_flow(m, sm_function_of(m, above));
 }
 
 void sm_swap_with_next_block(sm_module *m, sm_inst *block)
 {
-    bool known = function_info(m, block)->flow_known;
+    bool known = sm_is_flow_known(m, block);
     sm_move(m, sm_next_block(m, block), sm_before(block));
-    function_info(m, block)->flow_known = known;
+    if (known)
+        sm_vouch_for_flow(m, sm_function_of(m, block));
 }
 
 /* A block that only branches on. */
@@ -173,15 +173,14 @@ void sm_add_preheader(sm_module *m, sm_inst *header, sm_id label, const sm_id *p
 
 sm_inst *sm_add_loop_before(sm_module *m, sm_inst *block, sm_new_loop loop)
 {
-    bool patch = can_patch_below(m, block);
     const sm_inst *above = sm_sole_predecessor(m, block);
     sm_for_uses(use, m, block->id)
         if (sm_is_branch(use.user->op))
             sm_set_arg(m, use.user, use.index, loop.header);
 
     sm_inst *header = sm_insert(m, sm_before(block), SpvOpLabel, 0, loop.header, SM_NO_OPERANDS);
-    const sm_inst *merge = sm_insert(m, sm_end_of(header), SpvOpLoopMerge, 0, 0,
-                                     SM_OPERANDS(block->id, loop.latch, SpvLoopControlMaskNone));
+    sm_insert(m, sm_end_of(header), SpvOpLoopMerge, 0, 0,
+              SM_OPERANDS(block->id, loop.latch, SpvLoopControlMaskNone));
     sm_inst *latch = header;
     if (loop.latch != loop.header) {
         sm_insert(m, sm_end_of(header), SpvOpBranch, 0, 0, SM_OPERANDS(loop.latch));
@@ -190,16 +189,6 @@ sm_inst *sm_add_loop_before(sm_module *m, sm_inst *block, sm_new_loop loop)
     sm_insert(m, sm_end_of(latch), SpvOpBranchConditional, 0, 0,
               SM_OPERANDS(loop.condition, loop.header, block->id));
     sm_rename_phi_parent(m, block, above->id, loop.latch);
-    if (!patch)
-        return latch;
-
-    /* The header takes the block's place in the dominator tree, and the rest hang below it. */
-    m->blocks.items[header->info] = m->blocks.items[block->info];
-    if (latch != header)
-        add_child(m, header, latch, true);
-    add_child(m, latch, block, true);
-    if (latch != header)
-        m->blocks.items[latch->info].construct = merge->self;
     return latch;
 }
 
@@ -274,7 +263,8 @@ void sm_add_side_exit(sm_module *m, sm_inst *block, sm_guard guard, sm_inst *tar
         }
     }
     branch_on_guard(m, block, guard, target->id);
-    function_info(m, block)->flow_known = patch;
+    if (patch)
+        sm_vouch_for_flow(m, sm_function_of(m, block));
 }
 
 void sm_replace_branch_with_exit(sm_module *m, sm_inst *block, uint32_t op, sm_operands operands)
@@ -284,5 +274,6 @@ void sm_replace_branch_with_exit(sm_module *m, sm_inst *block, uint32_t op, sm_o
     sm_for_phis(phi, m, target)
         remove_phi_pair(m, phi, sm_phi_operand_for(m, phi, block));
     sm_rewrite(m, sm_terminator(m, block), op, operands);
-    function_info(m, block)->flow_known = patch;
+    if (patch)
+        sm_vouch_for_flow(m, sm_function_of(m, block));
 }

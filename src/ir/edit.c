@@ -5,6 +5,7 @@
 
 #include "ir/declarations.h"
 #include "ir/operands.h"
+#include "ir/touch.h"
 #include "ir/types.h"
 
 enum {
@@ -139,17 +140,10 @@ static bool shapes_flow(uint32_t op)
     return op == SpvOpLabel || sm_is_merge(op) || sm_is_terminator(op);
 }
 
-static void forget_flow(sm_module *m, const sm_inst *inst)
-{
-    const sm_inst *function = sm_function_of(m, inst);
-    if (function)
-        m->functions.items[function->info].flow_known = false;
-}
-
 static void forget_analyses(sm_module *m, const sm_inst *inst)
 {
     if (shapes_flow(inst->op))
-        forget_flow(m, inst);
+        sm_touch_flow(m, inst);
     else if (inst->op == SpvOpFunctionCall || inst->op == SpvOpFunction)
         m->calls_known = false;
     else if (inst->parent == SM_CAPABILITIES ||
@@ -188,6 +182,7 @@ static void add_info(sm_module *m, sm_inst *inst)
     if (inst->op == SpvOpLabel) {
         inst->info = m->blocks.count;
         sm_vector_push(&m->blocks, (sm_block_info){0});
+        m->functions.items[sm_at(m, inst->parent)->info].unreachable_blocks++;
     } else if (inst->op == SpvOpFunction) {
         inst->info = m->functions.count;
         sm_vector_push(&m->functions, (sm_function_info){0});
@@ -210,11 +205,26 @@ static sm_inst *create(sm_module *m, uint32_t op, sm_id type, sm_id id, sm_opera
     return inst;
 }
 
+/* A new function that nothing calls, or a call that brings its callee nothing new. */
+static bool spares_call_graph(const sm_module *m, const sm_inst *inst)
+{
+    if (inst->op == SpvOpFunction)
+        return !sm_is_mentioned(m, inst->id) && !sm_claims_purity(m, inst);
+    const sm_inst *callee =
+        inst->op == SpvOpFunctionCall ? sm_def_as(m, sm_arg(m, inst, 0), SpvOpFunction) : NULL;
+    if (!callee)
+        return false;
+    sm_function_info after = m->functions.items[callee->info];
+    return !sm_inherit_callers(&after, &m->functions.items[sm_function_of(m, inst)->info]);
+}
+
 static sm_inst *settle(sm_module *m, sm_inst *inst, sm_place place)
 {
     link_in_tree(m, inst, place);
     add_info(m, inst);
+    bool calls_stay_known = m->calls_known && spares_call_graph(m, inst);
     after_change(m, inst);
+    m->calls_known |= calls_stay_known;
     return inst;
 }
 
@@ -254,13 +264,18 @@ void sm_move(sm_module *m, sm_inst *inst, sm_place place)
     bool carries_calls = inst->op == SpvOpFunctionCall || inst->op == SpvOpLabel;
     const sm_inst *old_function = carries_calls ? sm_function_of(m, inst) : NULL;
     if (shapes_flow(inst->op))
-        forget_flow(m, inst);
+        sm_touch_flow(m, inst);
     unlink_from_tree(m, inst);
     link_in_tree(m, inst, place);
     if (shapes_flow(inst->op))
-        forget_flow(m, inst);
-    if (carries_calls && sm_function_of(m, inst) != old_function)
-        m->calls_known = false;
+        sm_touch_flow(m, inst);
+    if (!carries_calls || sm_function_of(m, inst) == old_function)
+        return;
+    m->calls_known = false;
+    if (inst->op == SpvOpLabel) {
+        sm_forget_flow(m, old_function);
+        sm_forget_flow(m, sm_function_of(m, inst));
+    }
 }
 
 /* Recursion is as deep as the tree: function, block, instruction, marker. */
@@ -271,26 +286,32 @@ void sm_remove(sm_module *m, sm_inst *inst)
     sm_take_line(m, inst, NULL);
     if (inst->op == SpvOpEntryPoint)
         m->calls_known = false;
+    if (inst->op == SpvOpLabel && !sm_block_entry(m, inst)->enter)
+        m->functions.items[sm_at(m, inst->parent)->info].unreachable_blocks--;
     before_change(m, inst);
     unlink_from_tree(m, inst);
     if (inst->id)
         m->ids.items[inst->id].definition = 0;
 }
 
-/* False for a condition, a selector, a returned value, an argument and a function's type. */
-static bool concerns_analyses(const sm_inst *inst, uint32_t index)
+/* A condition, a selector, a returned value, an argument and a function's type spoil nothing. */
+static void forget_analyses_of_arg(sm_module *m, const sm_inst *inst, uint32_t index, uint32_t word)
 {
-    if (inst->op == SpvOpFunctionCall || inst->op == SpvOpFunction)
-        return index == 0;
-    return index > 0 || inst->op == SpvOpBranch || !sm_is_terminator(inst->op);
+    if (!shapes_flow(inst->op)) {
+        if (index == 0 || (inst->op != SpvOpFunctionCall && inst->op != SpvOpFunction))
+            forget_analyses(m, inst);
+    } else if (sm_arg_is_id(m, inst, index) &&
+               (index > 0 || inst->op == SpvOpBranch || sm_is_merge(inst->op))) {
+        sm_touch_edge(m, inst, sm_arg(m, inst, index));
+        sm_touch_edge(m, inst, word);
+    }
 }
 
 void sm_set_arg(sm_module *m, sm_inst *inst, uint32_t index, uint32_t word)
 {
     assert(index < inst->arg_count);
     uint32_t at = inst->args + index;
-    if (concerns_analyses(inst, index))
-        forget_analyses(m, inst);
+    forget_analyses_of_arg(m, inst, index, word);
     if (sm_declares_type(inst))
         m->types_known = false;
     if (inst->op == SpvOpEntryPoint)
@@ -375,6 +396,8 @@ void sm_rewrite(sm_module *m, sm_inst *inst, uint32_t op, sm_operands operands)
 
 void sm_set_result_id(sm_module *m, sm_inst *inst, sm_id id)
 {
+    if (inst->id && inst->op == SpvOpLabel)
+        sm_forget_flow(m, sm_at(m, inst->parent));
     if (inst->id)
         m->ids.items[inst->id].definition = 0;
     inst->id = id;

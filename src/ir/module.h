@@ -87,6 +87,12 @@ typedef struct {
     uint16_t depth;
 } sm_type_info;
 
+typedef enum {
+    SM_UNTOUCHED,
+    SM_TOUCHED_TARGET, /* only what leads to it has changed */
+    SM_TOUCHED_SOURCE,
+} sm_touch;
+
 /* These two are analysis/'s to fill in. They live here so that copies carry them, and so that
  * edits can declare them stale. */
 typedef struct {
@@ -95,15 +101,29 @@ typedef struct {
     sm_handle dominator;   /* the terminator of its immediate dominator */
     sm_handle construct;   /* the merge instruction of the construct around it */
     uint32_t number;       /* scratch while the above are computed */
+    sm_touch touch;        /* see touch.h */
+    sm_handle next_touched;
 } sm_block_info;
 
 typedef struct {
     bool flow_known;
     bool promises_purity; /* it, or a function that reaches it, is Pure or Const */
+    sm_handle touched;    /* the first of the blocks that were touched since its flow was known */
     uint32_t unreachable_blocks;
     uint32_t stages;       /* sm_stage bits of the entry points that reach it */
     uint64_t entry_points; /* those entry points, by position; the last bit is all later ones */
 } sm_function_info;
+
+/* Whether that changed anything. */
+static inline bool sm_inherit_callers(sm_function_info *callee, const sm_function_info *caller)
+{
+    sm_function_info before = *callee;
+    callee->stages |= caller->stages;
+    callee->entry_points |= caller->entry_points;
+    callee->promises_purity |= caller->promises_purity;
+    return callee->stages != before.stages || callee->entry_points != before.entry_points ||
+           callee->promises_purity != before.promises_purity;
+}
 
 typedef struct {
     uint32_t version, generator, bound, schema;
@@ -204,6 +224,11 @@ static inline bool sm_arg_is_id(const sm_module *m, const sm_inst *inst, uint32_
     return sm_arg_role(m, inst, index) >= SM_ROLE_ID;
 }
 
+static inline bool sm_claims_purity(const sm_module *m, const sm_inst *function)
+{
+    return sm_arg(m, function, 0) & (SpvFunctionControlPureMask | SpvFunctionControlConstMask);
+}
+
 /* The tree. */
 
 static inline sm_inst *sm_next(const sm_module *m, const sm_inst *inst)
@@ -258,6 +283,12 @@ static inline sm_inst *sm_merge_of(const sm_module *m, const sm_inst *block)
 {
     sm_inst *merge = sm_prev(m, sm_terminator(m, block));
     return merge && sm_is_merge(merge->op) ? merge : NULL;
+}
+
+/* As it stands, which may be stale: analysis/flow.h has the questions to ask. */
+static inline sm_block_info *sm_block_entry(const sm_module *m, const sm_inst *block)
+{
+    return &m->blocks.items[block->info];
 }
 
 /* The first label from `inst` on, among a function's children. */

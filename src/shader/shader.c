@@ -48,7 +48,7 @@ static void analyse(sm_module *m)
     sm_compute_calls(m);
     sm_for_children(function, m, sm_at(m, SM_FUNCTIONS))
         if (function->op == SpvOpFunction && sm_entry_block(m, function))
-            sm_compute_flow(m, function);
+            sm_update_flow(m, function);
     sm_arena_free(&m->scratch);
 }
 
