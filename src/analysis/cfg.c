@@ -1,7 +1,5 @@
 #include "analysis/cfg.h"
 
-#include "base/map.h"
-
 sm_inst *sm_sole_successor(const sm_module *m, const sm_inst *block)
 {
     const sm_inst *exit = sm_terminator(m, block);
@@ -77,36 +75,6 @@ sm_inst *sm_point_of_use(const sm_module *m, sm_inst *user, uint32_t index)
     else if (sm_is_branch(user->op))
         block = sm_block_of(m, user);
     return block ? sm_block_tail(m, block) : user;
-}
-
-/* `avoided` may be NULL. */
-static bool leaves_function(sm_module *m, sm_inst *block, const sm_inst *avoided)
-{
-    sm_inst_list pending = {0};
-    sm_map seen = {.arena = &m->scratch};
-    if (avoided)
-        sm_map_add(&seen, avoided->self);
-    if (sm_map_add(&seen, block->self))
-        sm_list_push(&m->scratch, &pending, block);
-    while (pending.count) {
-        const sm_inst *at = pending.items[--pending.count];
-        if (!sm_is_branch(sm_terminator(m, at)->op))
-            return true;
-        sm_for_successors(edge, m, at)
-            if (sm_map_add(&seen, edge.block->self))
-                sm_list_push(&m->scratch, &pending, edge.block);
-    }
-    return false;
-}
-
-bool sm_post_dominates(sm_module *m, const sm_inst *gate, sm_inst *block)
-{
-    return !leaves_function(m, block, gate);
-}
-
-bool sm_reaches_way_out(sm_module *m, sm_inst *block)
-{
-    return leaves_function(m, block, NULL);
 }
 
 sm_inst_list sm_structural_successors(sm_module *m, const sm_inst *block)

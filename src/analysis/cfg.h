@@ -118,13 +118,6 @@ uint32_t sm_phi_operand_for(const sm_module *m, const sm_inst *phi, const sm_ins
 /* Where an operand is needed: at its user or, for a phi, at the tail of the paired parent. */
 sm_inst *sm_point_of_use(const sm_module *m, sm_inst *user, uint32_t index);
 
-/* Whether every path from `block` out of its function passes `gate`. This searches, but stops at
- * the first way out. */
-bool sm_post_dominates(sm_module *m, const sm_inst *gate, sm_inst *block);
-
-/* Whether some path from `block` leaves its function. */
-bool sm_reaches_way_out(sm_module *m, sm_inst *block);
-
 /* The blocks that it branches to or that its merge instruction names, with repeats. */
 sm_inst_list sm_structural_successors(sm_module *m, const sm_inst *block);
 

@@ -3,7 +3,7 @@
 #include "analysis/effects.h"
 #include "analysis/flow.h"
 #include "analysis/pointers.h"
-#include "base/map.h"
+#include "ir/inst_set.h"
 #include "ir/types.h"
 
 enum {
@@ -16,15 +16,15 @@ static bool collect_until_merge(sm_module *m, const sm_inst *block, const sm_ins
                                 sm_inst_list *blocks)
 {
     const sm_inst *header = sm_at(m, merge->parent);
-    sm_map seen = {.arena = &m->scratch};
-    sm_map_add(&seen, sm_merge_block(m, merge)->self);
+    sm_inst_set seen = sm_empty_set(m);
+    sm_set_add(&seen, sm_merge_block(m, merge));
     for (uint32_t i = 0; i <= blocks->count; i++) {
         const sm_inst *from = i ? blocks->items[i - 1] : block;
         uint32_t op = sm_terminator(m, from)->op;
         if (i == BLOCKS_LOOKED_AT || (!sm_is_branch(op) && op != SpvOpUnreachable))
             return false;
         sm_for_successors(edge, m, from) {
-            if (!sm_map_add(&seen, edge.block->self))
+            if (!sm_set_add(&seen, edge.block))
                 continue;
             if (!sm_dominates(m, header, edge.block) ||
                 (edge.block != header && !sm_enclosing_construct(m, edge.block)))

@@ -1,10 +1,11 @@
 #include "analysis/region.h"
 
+#include "analysis/exits.h"
 #include "analysis/flow.h"
 
 static const char *collect_blocks(sm_module *m, sm_region *region)
 {
-    sm_map_add(&region->members, region->entry->self);
+    sm_set_add(&region->members, region->entry);
     sm_list_push(&m->scratch, &region->blocks, region->entry);
     for (uint32_t i = 0; i < region->blocks.count; i++) {
         const sm_inst *block = region->blocks.items[i];
@@ -15,7 +16,7 @@ static const char *collect_blocks(sm_module *m, sm_region *region)
         sm_for_successors(edge, m, block) {
             if (!sm_dominates(m, region->entry, edge.block))
                 return "a block other than the exit branches out of the region";
-            if (sm_map_add(&region->members, edge.block->self))
+            if (sm_set_add(&region->members, edge.block))
                 sm_list_push(&m->scratch, &region->blocks, edge.block);
         }
     }
@@ -52,7 +53,7 @@ static bool wraps_around_loop(sm_module *m, const sm_region *region)
 
 const char *sm_find_region(sm_module *m, sm_inst *entry, sm_inst *exit, sm_region *region)
 {
-    *region = (sm_region){.entry = entry, .exit = exit, .members.arena = &m->scratch};
+    *region = (sm_region){.entry = entry, .exit = exit, .members = sm_empty_set(m)};
     if (!sm_dominates(m, entry, exit))
         return "the entry does not dominate the exit";
     const char *reason = collect_blocks(m, region);
@@ -97,12 +98,12 @@ static bool is_input(const sm_module *m, const sm_region *region, const sm_inst 
 sm_inst_list sm_region_inputs(sm_module *m, const sm_region *region)
 {
     sm_inst_list inputs = {0};
-    sm_map seen = {.arena = &m->scratch};
+    sm_inst_set seen = sm_empty_set(m);
     for (uint32_t i = 0; i < region->blocks.count; i++) {
         sm_for_children(user, m, region->blocks.items[i]) {
             for (uint32_t arg = 0; arg < user->arg_count; arg++) {
                 sm_inst *used = sm_arg_is_id(m, user, arg) ? sm_def(m, sm_arg(m, user, arg)) : NULL;
-                if (used && is_input(m, region, used, user) && sm_map_add(&seen, used->self))
+                if (used && is_input(m, region, used, user) && sm_set_add(&seen, used))
                     sm_list_push(&m->scratch, &inputs, used);
             }
         }

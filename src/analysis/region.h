@@ -3,14 +3,13 @@
 #ifndef SM_ANALYSIS_REGION_H
 #define SM_ANALYSIS_REGION_H
 
-#include "base/map.h"
-#include "ir/module.h"
+#include "ir/inst_set.h"
 
 /* It lives in the module's scratch arena. */
 typedef struct {
     sm_inst *entry, *exit;
     sm_inst_list blocks; /* in layout order */
-    sm_map members;
+    sm_inst_set members;
 } sm_region;
 
 /* NULL if the two blocks bound a region that is left only through its exit and cuts no construct
@@ -19,7 +18,7 @@ const char *sm_find_region(sm_module *m, sm_inst *entry, sm_inst *exit, sm_regio
 
 static inline bool sm_region_holds(const sm_region *region, const sm_inst *block)
 {
-    return sm_map_get(&region->members, block->self);
+    return sm_set_holds(&region->members, block);
 }
 
 /* Whether the id labels one of its blocks, or is a result in one. */

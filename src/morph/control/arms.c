@@ -1,5 +1,6 @@
 #include "morph/control/arms.h"
 
+#include "analysis/exits.h"
 #include "analysis/flow.h"
 #include "base/map.h"
 #include "facts/reliance.h"

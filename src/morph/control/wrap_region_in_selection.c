@@ -1,8 +1,10 @@
 #include "analysis/effects.h"
+#include "analysis/exits.h"
 #include "analysis/flow.h"
 #include "analysis/flow_edit.h"
 #include "facts/marks.h"
 #include "ir/features.h"
+#include "ir/inst_set.h"
 #include "morph/define.h"
 #include "morph/hazards.h"
 #include "morph/pick_region.h"
@@ -19,15 +21,15 @@ static sm_id condition_of(const sm_state *s, const entry *t)
 /* What would lie inside the selection, unreachable merge blocks and continue constructs included.
  * `members` also holds its header and merge block. */
 static sm_inst_list find_inside(sm_module *m, const sm_inst *first, const sm_inst *last,
-                                sm_map *members)
+                                sm_inst_set *members)
 {
     sm_inst_list inside = {0};
-    sm_map_add(members, first->self);
-    sm_map_add(members, last->self);
+    sm_set_add(members, first);
+    sm_set_add(members, last);
     for (uint32_t i = 0; i <= inside.count; i++) {
         sm_inst_list next = sm_structural_successors(m, i ? inside.items[i - 1] : first);
         for (uint32_t j = 0; j < next.count; j++)
-            if (sm_map_add(members, next.items[j]->self))
+            if (sm_set_add(members, next.items[j]))
                 sm_list_push(&m->scratch, &inside, next.items[j]);
     }
     return inside;
@@ -35,13 +37,13 @@ static sm_inst_list find_inside(sm_module *m, const sm_inst *first, const sm_ins
 
 /* By an edge or a role. The merge block may also be the target of its own loop's back edge. */
 static bool is_named_from_outside(sm_module *m, const sm_inst *block, const sm_inst *last,
-                                  const sm_map *members)
+                                  const sm_inst_set *members)
 {
     sm_for_uses(use, m, block->id) {
         if (!sm_is_branch(use.user->op) && !sm_is_merge(use.user->op))
             continue;
         const sm_inst *source = sm_at(m, use.user->parent);
-        if (sm_dominates(m, last, source) ? block != last : !sm_map_get(members, source->self))
+        if (sm_dominates(m, last, source) ? block != last : !sm_set_holds(members, source))
             return true;
     }
     return false;
@@ -50,7 +52,7 @@ static bool is_named_from_outside(sm_module *m, const sm_inst *block, const sm_i
 /* Post-dominance alone lets through a region that is left by a continue and entered again. */
 static bool has_other_way_in_or_out(sm_module *m, const sm_inst *first, const sm_inst *last)
 {
-    sm_map members = {.arena = &m->scratch};
+    sm_inst_set members = sm_empty_set(m);
     sm_inst_list inside = find_inside(m, first, last, &members);
     for (uint32_t i = 0; i < inside.count; i++) {
         const sm_inst *block = inside.items[i];
@@ -90,7 +92,8 @@ static void apply(sm_state *s, const entry *t)
     sm_module *m = &s->module;
     sm_inst *first = sm_def(m, t->region_entry_block_id);
     const sm_inst *last = sm_def(m, t->region_exit_block_id);
-    sm_inst_list inside = find_inside(m, first, last, &(sm_map){.arena = &m->scratch});
+    sm_inst_set members = sm_empty_set(m);
+    sm_inst_list inside = find_inside(m, first, last, &members);
     sm_wrap_in_selection(m, first, condition_of(s, t), last);
     /* A condition that differs between invocations may part them, although both ways are one. */
     if (sm_may_notice_divergence(m) || sm_effects_with_callees(m, inside) & SM_EFFECT_CONVERGENT)

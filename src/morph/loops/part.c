@@ -19,7 +19,7 @@ const char *sm_gather_insts(sm_module *m, sm_part *part, sm_inst *first, const s
     for (sm_inst *inst = first; inst && inst != end; inst = sm_next(m, inst)) {
         if (part->insts.count == MOST_INSTS)
             return "there is too much code";
-        sm_map_add(&part->members, inst->self);
+        sm_set_add(&part->members, inst);
         sm_list_push(&m->scratch, &part->insts, inst);
     }
     return NULL;
@@ -31,7 +31,7 @@ static void add_blocks(sm_module *m, sm_part *part, sm_inst_list blocks, sm_oper
         bool is_stop = false;
         for (uint32_t j = 0; j < stops.count; j++)
             is_stop |= stops.words[j] == blocks.items[i]->id;
-        if (!is_stop && sm_map_add(&part->members, blocks.items[i]->self))
+        if (!is_stop && sm_set_add(&part->members, blocks.items[i]))
             sm_list_push(&m->scratch, &part->blocks, blocks.items[i]);
     }
 }

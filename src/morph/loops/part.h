@@ -2,23 +2,24 @@
 #ifndef SM_MORPH_LOOPS_PART_H
 #define SM_MORPH_LOOPS_PART_H
 
+#include "ir/inst_set.h"
 #include "morph/divergence/varying.h"
 
 /* It lives in the module's scratch arena. */
 typedef struct {
     sm_inst_list blocks; /* those that it holds whole, unreachable ones included */
     sm_inst_list insts;  /* without labels */
-    sm_map members;      /* the handles of both */
+    sm_inst_set members; /* both */
 } sm_part;
 
 static inline sm_part sm_empty_part(sm_module *m)
 {
-    return (sm_part){.members.arena = &m->scratch};
+    return (sm_part){.members = sm_empty_set(m)};
 }
 
 static inline bool sm_part_holds(const sm_part *part, const sm_inst *inst)
 {
-    return sm_map_get(&part->members, inst->self);
+    return sm_set_holds(&part->members, inst);
 }
 
 /* The next three give the reason against, or NULL. */
