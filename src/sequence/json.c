@@ -1,6 +1,5 @@
 #include "sequence/json.h"
 
-#include <assert.h>
 #include <ctype.h>
 #include <string.h>
 
@@ -13,21 +12,7 @@ enum {
     MOST_VALUES = 3000000,
 };
 
-typedef struct {
-    char text[64];
-} json_name;
-
-static json_name camel_case(const char *snake_case)
-{
-    json_name name = {""};
-    size_t length = 0;
-    for (const char *c = snake_case; *c && length + 1 < sizeof name.text; c++)
-        if (*c != '_')
-            name.text[length++] = (char)(c > snake_case && c[-1] == '_' ? toupper(*c) : *c);
-    return name;
-}
-
-/* Reading. Recursion is as deep as formats.proto nests, whatever the input. */
+/* Recursion is as deep as formats.proto nests, whatever the input. */
 
 static ProtobufCMessage *read_message(sm_arena *arena, const ProtobufCMessageDescriptor *descriptor,
                                       json_t *json, sm_error *error);
@@ -84,12 +69,19 @@ static bool read_field(sm_arena *arena, ProtobufCMessage *message,
     return true;
 }
 
+static bool is_in_camel_case(const char *key, const char *name)
+{
+    char camel_case[SM_LONGEST_NAME];
+    *sm_put_camel_case(camel_case, name) = '\0';
+    return strcmp(key, camel_case) == 0;
+}
+
 static const ProtobufCFieldDescriptor *field_named(const ProtobufCMessageDescriptor *descriptor,
                                                    const char *key)
 {
     for (unsigned i = 0; i < descriptor->n_fields; i++) {
         const char *name = descriptor->fields[i].name;
-        if (*key == *name && (strcmp(key, name) == 0 || strcmp(key, camel_case(name).text) == 0))
+        if (*key == *name && (strcmp(key, name) == 0 || is_in_camel_case(key, name)))
             return &descriptor->fields[i];
     }
     return NULL;
@@ -171,70 +163,4 @@ ProtobufCMessage *sm_message_from_json(sm_arena *arena,
     ProtobufCMessage *message = read_message(arena, descriptor, root, error);
     json_decref(root);
     return message;
-}
-
-/* Writing */
-
-static void write_message(sm_text *json, const ProtobufCMessage *message, int depth);
-
-/* Formatting these with printf would take a fifth of a replay's time. */
-static void start_line(sm_text *json, bool first, int depth)
-{
-    static const char start[] = ",\n                                ";
-    assert((size_t)depth + 2 < sizeof start);
-    sm_text_append(json, start + first, (size_t)depth + 2 - first);
-}
-
-static void write_value(sm_text *json, const ProtobufCFieldDescriptor *field, sm_field_value value,
-                        int depth)
-{
-    if (field->type == PROTOBUF_C_TYPE_MESSAGE)
-        write_message(json, value.message, depth);
-    else if (field->type == PROTOBUF_C_TYPE_BOOL)
-        sm_text_add(json, value.number ? "true" : "false");
-    else if (field->type == PROTOBUF_C_TYPE_ENUM && sm_enum_name(field, value.number))
-        sm_text_format(json, "\"%s\"", sm_enum_name(field, value.number));
-    else
-        sm_text_format(json, "%u", value.number);
-}
-
-static void write_field(sm_text *json, const ProtobufCMessage *message,
-                        const ProtobufCFieldDescriptor *field, int depth)
-{
-    sm_text_add(json, "\"");
-    sm_text_add(json, camel_case(field->name).text);
-    sm_text_add(json, "\": ");
-    if (!sm_field_is_repeated(field)) {
-        write_value(json, field, sm_field_get(message, field, 0), depth);
-        return;
-    }
-    sm_text_add(json, "[");
-    for (size_t i = 0; i < sm_field_count(message, field); i++) {
-        start_line(json, i == 0, depth + 1);
-        write_value(json, field, sm_field_get(message, field, i), depth + 1);
-    }
-    start_line(json, true, depth);
-    sm_text_add(json, "]");
-}
-
-static void write_message(sm_text *json, const ProtobufCMessage *message, int depth)
-{
-    bool empty = true;
-    sm_text_add(json, "{");
-    for (unsigned i = 0; i < message->descriptor->n_fields; i++) {
-        if (!sm_field_count(message, &message->descriptor->fields[i]))
-            continue;
-        start_line(json, empty, depth + 1);
-        write_field(json, message, &message->descriptor->fields[i], depth + 1);
-        empty = false;
-    }
-    if (!empty)
-        start_line(json, true, depth);
-    sm_text_add(json, "}");
-}
-
-void sm_message_to_json(const ProtobufCMessage *message, sm_text *json)
-{
-    write_message(json, message, 0);
-    sm_text_add(json, "\n");
 }

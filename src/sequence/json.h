@@ -19,4 +19,11 @@ ProtobufCMessage *sm_message_from_json(sm_arena *arena,
 /* Appends it in spirv-fuzz's layout. */
 void sm_message_to_json(const ProtobufCMessage *message, sm_text *json);
 
+enum {
+    SM_LONGEST_NAME = 64 /* in formats.proto, with its terminator */
+};
+
+/* Writes a field's name as JSON has it, without a terminator, and gives the end. */
+char *sm_put_camel_case(char *out, const char *name);
+
 #endif

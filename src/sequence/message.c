@@ -4,23 +4,6 @@
 
 #include "base/text.h"
 
-static size_t value_size(const ProtobufCFieldDescriptor *field)
-{
-    return field->type == PROTOBUF_C_TYPE_MESSAGE ? sizeof(void *) : sizeof(uint32_t);
-}
-
-static void *member_at(const ProtobufCMessage *message, unsigned offset)
-{
-    return (char *)message + offset;
-}
-
-static void *value_at(const ProtobufCMessage *message, const ProtobufCFieldDescriptor *field,
-                      size_t index)
-{
-    void *member = member_at(message, field->offset);
-    return sm_field_is_repeated(field) ? *(char **)member + index * value_size(field) : member;
-}
-
 ProtobufCMessage *sm_new_message(sm_arena *arena, const ProtobufCMessageDescriptor *descriptor)
 {
     ProtobufCMessage *message = sm_arena_allocate(arena, descriptor->sizeof_message);
@@ -28,38 +11,20 @@ ProtobufCMessage *sm_new_message(sm_arena *arena, const ProtobufCMessageDescript
     return message;
 }
 
-size_t sm_field_count(const ProtobufCMessage *message, const ProtobufCFieldDescriptor *field)
-{
-    if (sm_field_is_repeated(field))
-        return *(size_t *)member_at(message, field->quantifier_offset);
-    if (sm_field_is_alternative(field))
-        return *(uint32_t *)member_at(message, field->quantifier_offset) == field->id;
-    sm_field_value value = sm_field_get(message, field, 0);
-    return field->type == PROTOBUF_C_TYPE_MESSAGE ? value.message != NULL : value.number != 0;
-}
-
-sm_field_value sm_field_get(const ProtobufCMessage *message, const ProtobufCFieldDescriptor *field,
-                            size_t index)
-{
-    sm_field_value value = {.message = NULL};
-    memcpy(&value, value_at(message, field, index), value_size(field));
-    return value;
-}
-
 void sm_field_resize(sm_arena *arena, ProtobufCMessage *message,
                      const ProtobufCFieldDescriptor *field, size_t count)
 {
-    *(void **)member_at(message, field->offset) =
-        sm_arena_allocate(arena, count * value_size(field));
-    *(size_t *)member_at(message, field->quantifier_offset) = count;
+    *(void **)sm_member_at(message, field->offset) =
+        sm_arena_allocate(arena, count * sm_value_size(field));
+    *(size_t *)sm_member_at(message, field->quantifier_offset) = count;
 }
 
 void sm_field_set(ProtobufCMessage *message, const ProtobufCFieldDescriptor *field, size_t index,
                   sm_field_value value)
 {
-    memcpy(value_at(message, field, index), &value, value_size(field));
+    memcpy(sm_value_at(message, field, index), &value, sm_value_size(field));
     if (sm_field_is_alternative(field))
-        *(uint32_t *)member_at(message, field->quantifier_offset) = field->id;
+        *(uint32_t *)sm_member_at(message, field->quantifier_offset) = field->id;
 }
 
 /* In both, recursion is as deep as the format's messages nest. */
@@ -95,7 +60,7 @@ void sm_visit_ids(ProtobufCMessage *message, void (*visit)(void *context, uint32
             if (field->type == PROTOBUF_C_TYPE_MESSAGE)
                 sm_visit_ids(sm_field_get(message, field, i).message, visit, context);
             else if (may_be_id)
-                visit(context, value_at(message, field, i));
+                visit(context, sm_value_at(message, field, i));
         }
     }
 }

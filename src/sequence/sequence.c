@@ -2,76 +2,38 @@
 
 #include "base/file.h"
 #include "sequence/json.h"
+#include "sequence/pack.h"
 
+/* Of `message TransformationSequence`. */
 enum {
     ENTRY_FIELD = 1,
     FACT_FIELD = 1001,
-    LENGTH_DELIMITED = 2,
-    LONGEST_HEADER = 10,
+    FIRST_BORROWED_ID_FIELD = 1002,
 };
 
-static uint8_t *put_varint(uint8_t *out, size_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        *out++ = (uint8_t)(value | 0x80);
-    *out++ = (uint8_t)value;
-    return out;
-}
-
-static uint8_t *put_header(uint8_t *out, uint32_t field, size_t size)
-{
-    return put_varint(put_varint(out, field << 3 | LENGTH_DELIMITED), size);
-}
-
-static uint8_t *make_room(sm_bytes *bytes, size_t size)
-{
-    sm_vector_reserve(bytes, bytes->count + size + 2 * (size_t)LONGEST_HEADER);
-    return bytes->items + bytes->count;
-}
-
-static void put_message(sm_bytes *bytes, uint8_t *out, const ProtobufCMessage *message)
-{
-    out += protobuf_c_message_pack(message, out);
-    bytes->count = (uint32_t)(out - bytes->items);
-}
-
-/* Writes the two outer headers itself: packing a whole Transformation has the library visit every
- * one of its alternatives twice, which costs more than generating the entry. */
 void sm_record_entry(sm_recording *recording, sm_entry entry)
 {
-    size_t size = protobuf_c_message_get_packed_size(entry.message);
-    uint8_t inner[LONGEST_HEADER];
-    size_t inner_size = (size_t)(put_header(inner, entry.kind, size) - inner);
-    uint8_t *out = put_header(make_room(&recording->bytes, size), ENTRY_FIELD, inner_size + size);
-    put_message(&recording->bytes, put_header(out, entry.kind, size), entry.message);
+    uint32_t start = sm_open_field(&recording->bytes, ENTRY_FIELD);
+    sm_pack_field(&recording->bytes, entry.kind, entry.message);
+    sm_close_field(&recording->bytes, start);
     recording->count++;
 }
 
 void sm_record_facts(sm_recording *recording, const Sm__FactSequence *facts)
 {
-    for (size_t i = 0; i < facts->n_fact; i++) {
-        size_t size = protobuf_c_message_get_packed_size(&facts->fact[i]->base);
-        uint8_t *out = put_header(make_room(&recording->bytes, size), FACT_FIELD, size);
-        put_message(&recording->bytes, out, &facts->fact[i]->base);
-    }
+    for (size_t i = 0; i < facts->n_fact; i++)
+        sm_pack_field(&recording->bytes, FACT_FIELD, &facts->fact[i]->base);
 }
 
-/* Messages that follow each other in a file read as one. */
 void sm_record_first_borrowed_id(sm_recording *recording, uint32_t id)
 {
-    Sm__TransformationSequence tail = SM__TRANSFORMATION_SEQUENCE__INIT;
-    tail.first_borrowed_id = id;
-    put_message(&recording->bytes, make_room(&recording->bytes, 0), &tail.base);
-}
-
-static const ProtobufCFieldDescriptor *kind_field(uint32_t kind)
-{
-    return protobuf_c_message_descriptor_get_field(&sm__transformation__descriptor, kind);
+    if (id)
+        sm_pack_number(&recording->bytes, FIRST_BORROWED_ID_FIELD, id);
 }
 
 const char *sm_kind_name(uint32_t kind)
 {
-    return kind_field(kind) ? kind_field(kind)->name : NULL;
+    return sm_kind_field(kind) ? sm_kind_field(kind)->name : NULL;
 }
 
 static bool list_entries(sm_arena *arena, const Sm__TransformationSequence *whole,
@@ -91,10 +53,11 @@ static bool list_entries(sm_arena *arena, const Sm__TransformationSequence *whol
                                  "entry %u is of kind %u, which this release does not know; the "
                                  "file is damaged or was written by a newer one",
                                  i + 1, entry->base.unknown_fields[0].tag);
-        if (!kind_field(entry->kind_case))
+        if (!sm_kind_field(entry->kind_case))
             return sm_fail_input(error, "entry %u is empty", i + 1);
-        sequence->entries[i] = (sm_entry){
-            entry->kind_case, sm_field_get(&entry->base, kind_field(entry->kind_case), 0).message};
+        sequence->entries[i] =
+            (sm_entry){entry->kind_case,
+                       sm_field_get(&entry->base, sm_kind_field(entry->kind_case), 0).message};
     }
     return true;
 }

@@ -2,6 +2,7 @@
 #include "cli/compat/spirv_fuzz.h"
 #include "cli/compat/shell_test.h"
 
+#include <malloc.h>
 #include <string.h>
 
 #include "engine/fuzzer.h"
@@ -15,6 +16,7 @@ enum {
      * spirv-fuzz's mean of 740. */
     FEWEST_STEPS = 125,
     DOUBLINGS = 4,
+    KEPT_BYTES = 16 << 20,
 };
 
 static void print_warning(void *context, const char *message)
@@ -31,14 +33,15 @@ static const char *beside(sm_arena *arena, const char *path, const char *extensi
                            extension);
 }
 
+/* `whole` is what `recording` holds, or NULL if that has to be read back. */
 static bool write_outputs(sm_invocation *call, const sm_compat_run *run, const sm_words *module,
-                          const sm_recording *recording)
+                          const sm_recording *recording, const Sm__TransformationSequence *whole)
 {
     const char *path = run->outputs.items[0];
     sm_text json = {0};
-    sm_sequence sequence;
+    sm_sequence sequence = {.whole = whole};
     bool has_sequence = recording && !sm_is_stream(path);
-    if (has_sequence &&
+    if (has_sequence && !whole &&
         !sm_decode_sequence(&call->arena, &recording->bytes, &sequence, &call->error))
         return false;
     if (has_sequence)
@@ -91,7 +94,7 @@ static bool fuzz(sm_invocation *call, sm_compat_run *run)
     if (ok) {
         drop_no_ops(&fuzzer.state.module);
         sm_module_write(&fuzzer.state.module, &shader->words);
-        ok = write_outputs(call, run, &shader->words, &fuzzer.recording);
+        ok = write_outputs(call, run, &shader->words, &fuzzer.recording, NULL);
     }
     sm_fuzzer_free(&fuzzer);
     sm_donor_pool_free(&donors);
@@ -118,7 +121,9 @@ static bool replay_or_shrink(sm_invocation *call, sm_compat_run *run)
     }
     if (ok) {
         sm_record_replayed(input, &input->steps, &recording);
-        ok = write_outputs(call, run, &shader->words, &recording);
+        bool is_as_read = !run->shrink && input->steps.count == input->sequence.count;
+        ok = write_outputs(call, run, &shader->words, &recording,
+                           is_as_read ? input->sequence.whole : NULL);
     }
     sm_vector_free(&recording.bytes);
     return ok;
@@ -130,7 +135,7 @@ static bool render_red(sm_invocation *call, sm_compat_run *run)
     if (!sm_force_render_red(&shader->state, &call->error))
         return sm_fail_within(&call->error, "%s", shader->name);
     sm_module_write(&shader->state.module, &shader->words);
-    return write_outputs(call, run, &shader->words, NULL);
+    return write_outputs(call, run, &shader->words, NULL, NULL);
 }
 
 static const char *why_not_mode(const sm_invocation *call, const sm_compat_run *run)
@@ -227,5 +232,8 @@ static const sm_command command = {
 
 int main(int argc, char **argv)
 {
+    /* A run is over in milliseconds, and memory that is given back has to be faulted in again. */
+    mallopt(M_MMAP_THRESHOLD, KEPT_BYTES);
+    mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
     return sm_run_compat_program(&command, argc, argv);
 }
