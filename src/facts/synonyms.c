@@ -1,16 +1,20 @@
 #include "facts/synonyms.h"
 
+#include "base/hash.h"
+
 enum {
     /* A composite relates this many leading parts, and its last, as spirv-fuzz does. */
     LEADING_PARTS = 10,
     /* Nested composites have exponentially many parts. Knowing less is always sound. */
     MOST_PAIRS_PER_FACT = 1 << 14,
+    SMALLEST_INDEX = 1024,
 };
 
 void sm_synonyms_copy(sm_synonyms *to, const sm_synonyms *from)
 {
     sm_vector_copy(&to->data, &from->data);
     sm_vector_copy(&to->by_id, &from->by_id);
+    sm_vector_copy(&to->parts, &from->parts);
     sm_vector_copy(&to->equations, &from->equations);
     to->joined_since_closure = from->joined_since_closure;
 }
@@ -19,19 +23,35 @@ void sm_synonyms_free(sm_synonyms *s)
 {
     sm_vector_free(&s->data);
     sm_vector_free(&s->by_id);
+    sm_vector_free(&s->parts);
     sm_vector_free(&s->equations);
 }
 
-/* A large composite mostly gets its parts in order, so the one wanted is new, or near the front. */
+/* Where the part is in the index, or would be. The index must not be empty. */
+static sm_datum *place_of_part(const sm_synonyms *s, sm_datum whole, uint32_t index)
+{
+    for (uint64_t at = sm_hash_word((uint64_t)whole << 32, index);; at++) {
+        sm_datum *part = &s->parts.items[at & (s->parts.count - 1)];
+        if (!*part || (s->data.items[*part].whole == whole && s->data.items[*part].index == index))
+            return part;
+    }
+}
+
 static sm_datum find_part(const sm_synonyms *s, sm_datum whole, uint32_t index)
 {
-    const sm_datum_info *outer = &s->data.items[whole];
-    if (index >= outer->part_limit)
-        return 0;
-    sm_datum part = outer->first_part;
-    while (part && s->data.items[part].index != index)
-        part = s->data.items[part].next_part;
-    return part;
+    return s->data.items[whole].first_part ? *place_of_part(s, whole, index) : 0;
+}
+
+static void index_all_parts(sm_synonyms *s)
+{
+    size_t size = SMALLEST_INDEX;
+    while (size < 3 * (size_t)s->data.count)
+        size *= 2;
+    s->parts.count = 0;
+    sm_vector_append(&s->parts, NULL, size);
+    for (sm_datum part = 1; part < s->data.count; part++)
+        if (s->data.items[part].whole)
+            *place_of_part(s, s->data.items[part].whole, s->data.items[part].index) = part;
 }
 
 sm_datum sm_known_datum(const sm_synonyms *s, sm_data data)
@@ -72,7 +92,9 @@ static sm_datum part_of(sm_synonyms *s, const sm_module *m, sm_datum whole, uint
                                         .whole = whole,
                                         .next_part = outer->first_part});
     s->data.items[whole].first_part = part;
-    s->data.items[whole].part_limit = SM_MAX(s->data.items[whole].part_limit, index + 1);
+    if (s->data.count > s->parts.count / 2)
+        index_all_parts(s);
+    *place_of_part(s, whole, index) = part;
     return part;
 }
 

@@ -35,7 +35,6 @@ typedef struct {
     uint32_t index; /* within `whole` */
     sm_datum whole, first_part, next_part;
 
-    uint32_t part_limit;  /* above the index of each of its parts */
     sm_datum leader;      /* towards the representative of its class; 0 if no fact mentions it */
     sm_datum next_member; /* a ring through the class */
     /* Of a representative only: */
@@ -53,6 +52,7 @@ typedef struct {
 typedef struct {
     SM_VECTOR(sm_datum_info) data;
     sm_words by_id;
+    sm_words parts; /* a hash index, by whole and index */
     SM_VECTOR(sm_equation) equations;
     bool joined_since_closure;
 } sm_synonyms;
