@@ -1,6 +1,5 @@
 #include "hunt/target.h"
 
-#include <ctype.h>
 #include <limits.h>
 #include <string.h>
 
@@ -23,10 +22,11 @@ const char *sm_target_type_name(sm_target_type type)
 
 bool sm_split_words(const char *text, sm_arena *arena, sm_word_list *words, sm_error *error)
 {
+    static const char blanks[] = " \t\r\n";
     char *out = sm_arena_allocate(arena, strlen(text) + 1), quote = 0;
-    for (const char *at = text; *(at += strspn(at, " \t\r\n")); out++) {
+    for (const char *at = text; *(at += strspn(at, blanks)); out++) {
         sm_list_push(arena, words, out);
-        for (; *at && (quote || !isspace((unsigned char)*at)); at++) {
+        for (; *at && (quote || !strchr(blanks, *at)); at++) {
             if (quote ? *at == quote : *at == '\'' || *at == '"')
                 quote = (char)(quote ? 0 : *at);
             else if (*at == '\\' && at[1] && quote != '\'')
