@@ -88,8 +88,6 @@ typedef struct {
 #define SM_LOCKED(campaign, action)                         \
     (pthread_mutex_lock(&(campaign)->lock), (void)(action), \
      (void)pthread_mutex_unlock(&(campaign)->lock))
-#define SM_SAY(campaign, ...) \
-    SM_LOCKED(campaign, sm_warn((campaign)->options->progress, __VA_ARGS__))
 
 static inline uint32_t sm_index_of(const sm_campaign *campaign, const sm_target *target)
 {
@@ -119,6 +117,9 @@ const sm_original *sm_original_at(sm_campaign *campaign, uint32_t shader);
 
 /* In features.c. Sets the campaign's features. */
 bool sm_probe_features(sm_hunter *hunter);
+
+/* In variant.c. `index` counts within the shard. Sets `is_tested` if some target has run on it. */
+bool sm_test_variant(sm_hunter *hunter, uint64_t index, bool *is_tested);
 
 /* In follow_up.c. Deals with the fault that the hunter's last trial met on the specimen: counts it
  * and, if it is new, confirms it, cuts it down and writes its folder. */

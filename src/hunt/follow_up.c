@@ -1,32 +1,17 @@
-/* From a fault to a finding: which faults are worth the time, and what is stored when. */
+/* From a fault to a finding: the steps of an inquiry, and what is stored when. */
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "hunt/allowance.h"
 #include "hunt/inquiry.h"
 #include "hunt/known.h"
 #include "hunt/record.h"
 #include "hunt/shape.h"
 
 enum {
-    /* A search may take a part of the whole hunt, within these bounds. */
-    SEARCHES_PER_HUNT = 20,
-    LEAST_SECONDS_PER_SEARCH = 40,
-    MOST_SECONDS_PER_SEARCH = 120,
-    MOST_SECONDS_OF_TRIAGE = 3600,
-    /* A search that is under way when time is up gets this long to finish. */
-    GRACE_SECONDS = 10,
-    /* Every allowance starts with this much, so that short hunts get somewhere. */
-    FIRST_SECONDS = 20,
-    MOST_ATTEMPTS = 3,
+    MOST_ATTEMPTS = 3
 };
-
-/* Shares of the time that a hunt has had. Faults with a message and those without each have one for
- * their inquiries, and may use what the others leave. Inquiries into one target and kind that end
- * with nothing new have the second if the fault looked new, and otherwise the third. */
-static const double inquiry_share = 0.3, newcomer_share = 0.3, repeat_share = 0.03;
-/* What is found in the last part of a hunt could not be cut down, so that goes to what waits. */
-static const double closing_share = 0.15;
 
 typedef struct {
     sm_hunter *hunter;
@@ -39,23 +24,6 @@ typedef struct {
     const char *reason; /* why it is not stored, or empty */
 } pursuit;
 
-static double seconds_so_far(const sm_campaign *campaign)
-{
-    return (sm_now() - campaign->started) * campaign->options->jobs;
-}
-
-/* Where faults abound, a hunt that cut each down at once would get to try few variants. */
-static bool has_allowance(const sm_campaign *campaign, bool is_mute)
-{
-    const double *spent = campaign->inquiry_seconds;
-    double allowance =
-        FIRST_SECONDS * campaign->options->jobs + inquiry_share * seconds_so_far(campaign);
-    double whole = campaign->options->seconds;
-    bool is_closing = sm_now() - campaign->started > (1 - closing_share) * whole;
-    return whole <= 0 || (is_closing && !is_mute) || spent[is_mute] < allowance ||
-           spent[false] + spent[true] < 2 * allowance;
-}
-
 static sm_known *first_waiting(const sm_campaign *campaign, bool is_shrunk)
 {
     for (uint32_t i = 0; i < campaign->known.count; i++) {
@@ -64,26 +32,6 @@ static sm_known *first_waiting(const sm_campaign *campaign, bool is_shrunk)
             return known;
     }
     return NULL;
-}
-
-/* Whether to spend time on a fault that cannot be told from known ones at first sight. */
-static bool is_worth_examining(pursuit *p)
-{
-    sm_campaign *campaign = p->campaign;
-    const sm_case *c = p->q.c;
-    sm_text operations = {0};
-    if (c->kind == SM_WRONG_RESULT)
-        sm_list_operations(&c->reduced, &operations);
-    pthread_mutex_lock(&campaign->lock);
-    bool looks_new =
-        operations.count && !sm_may_be_known(campaign, c->order.target, operations.items);
-    bool is_worth = campaign->targets[sm_index_of(campaign, c->order.target)].wasted[c->kind] <
-                        FIRST_SECONDS + (looks_new ? newcomer_share : repeat_share) *
-                                            seconds_so_far(campaign) &&
-                    (!sm_is_mute(c->kind) || has_allowance(campaign, true));
-    pthread_mutex_unlock(&campaign->lock);
-    sm_vector_free(&operations);
-    return is_worth;
 }
 
 static bool can_be_bettered(const sm_known *known, const sm_case *c)
@@ -155,15 +103,7 @@ static void store(pursuit *p)
 
 static sm_inquiry *with_deadline(pursuit *p)
 {
-    const sm_hunt_options *options = p->campaign->options;
-    double seconds = options->is_triage ? MOST_SECONDS_OF_TRIAGE : MOST_SECONDS_PER_SEARCH;
-    if (options->seconds > 0 && !options->is_triage)
-        seconds =
-            SM_MIN(seconds, SM_MAX(options->seconds / SEARCHES_PER_HUNT, LEAST_SECONDS_PER_SEARCH));
-    p->q.deadline = sm_now() + seconds;
-    if (options->seconds > 0)
-        p->q.deadline =
-            SM_MIN(p->q.deadline, p->campaign->started + options->seconds + GRACE_SECONDS);
+    p->q.deadline = sm_search_deadline(p->campaign);
     return &p->q;
 }
 
@@ -178,7 +118,7 @@ static void reduce_or_put_off(pursuit *p)
 {
     SM_LOCKED(p->campaign, p->is_put_off = p->q.c->is_shrunk && p->campaign->options->seconds > 0 &&
                                            (first_waiting(p->campaign, false) ||
-                                            !has_allowance(p->campaign, false)));
+                                            !sm_has_allowance(p->campaign, false)));
     if (!p->is_put_off)
         sm_reduce_case(with_deadline(p));
 }
@@ -195,7 +135,7 @@ static void pursue_by_message(pursuit *p)
     store(p);
     if (!is_sound(p))
         return;
-    SM_LOCKED(p->campaign, p->is_put_off = !has_allowance(p->campaign, false));
+    SM_LOCKED(p->campaign, p->is_put_off = !sm_has_allowance(p->campaign, false));
     if (p->is_put_off)
         return;
     sm_shrink_case(with_deadline(p));
@@ -236,7 +176,7 @@ static void pursue_by_shape(pursuit *p)
 static void pursue(pursuit *p, const sm_order *order)
 {
     sm_case *c = p->q.c;
-    if ((sm_is_mute(c->kind) || c->signature.is_silent) && !is_worth_examining(p)) {
+    if ((sm_is_mute(c->kind) || c->signature.is_silent) && !sm_is_worth_examining(p->campaign, c)) {
         p->reason = "not examined, to save time";
     } else if (sm_is_mute(c->kind)) {
         pursue_by_shape(p);
@@ -315,7 +255,7 @@ static sm_known *claim_unfinished(sm_campaign *campaign)
 {
     sm_known *known = first_waiting(campaign, false);
     known = known ? known : first_waiting(campaign, true);
-    if (!known || !has_allowance(campaign, false) || sm_is_stopped(campaign->limits) ||
+    if (!known || !sm_has_allowance(campaign, false) || sm_is_stopped(campaign->limits) ||
         sm_is_time_up(campaign))
         return NULL;
     known->is_to_resume = false;
@@ -377,7 +317,8 @@ bool sm_resume_findings(sm_hunter *hunter)
                          &hunter->error))
             finish(&p);
         else
-            SM_SAY(campaign, "a finding cannot be finished: %s", hunter->error.message);
+            SM_LOCKED(campaign, sm_warn(campaign->options->progress,
+                                        "a finding cannot be finished: %s", hunter->error.message));
         SM_LOCKED(campaign, end_inquiry(&p, sm_now() - start, false));
         ok = !p.q.failed;
         sm_stored_case_free(&stored);
