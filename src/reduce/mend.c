@@ -42,7 +42,7 @@ sm_flow_change sm_begin_flow_change(sm_module *m, const sm_inst *block)
     return change;
 }
 
-void sm_end_block(sm_module *m, const sm_inst *block, uint32_t op, sm_operands operands)
+static void end_block(sm_module *m, const sm_inst *block, uint32_t op, sm_operands operands)
 {
     sm_inst *merge = sm_merge_of(m, block);
     if (merge)
@@ -52,7 +52,7 @@ void sm_end_block(sm_module *m, const sm_inst *block, uint32_t op, sm_operands o
 
 void sm_end_with_branch(sm_module *m, const sm_inst *block, sm_id target)
 {
-    sm_end_block(m, block, SpvOpBranch, SM_OPERANDS(target));
+    end_block(m, block, SpvOpBranch, SM_OPERANDS(target));
 }
 
 void sm_end_with_return(sm_subject *s, const sm_inst *block)
@@ -60,10 +60,10 @@ void sm_end_with_return(sm_subject *s, const sm_inst *block)
     sm_module *m = &s->module;
     sm_id type = sm_at(m, block->parent)->type;
     if (sm_is_plain_type(m, type))
-        sm_end_block(m, block, SpvOpReturnValue, SM_OPERANDS(sm_zero_of(m, type)));
+        end_block(m, block, SpvOpReturnValue, SM_OPERANDS(sm_zero_of(m, type)));
     else
-        sm_end_block(m, block, sm_op_of(m, type) == SpvOpTypeVoid ? SpvOpReturn : SpvOpUnreachable,
-                     SM_NO_OPERANDS);
+        end_block(m, block, sm_op_of(m, type) == SpvOpTypeVoid ? SpvOpReturn : SpvOpUnreachable,
+                  SM_NO_OPERANDS);
 }
 
 void sm_redirect(sm_module *m, const sm_inst *block, sm_id old, sm_id target)
@@ -100,11 +100,11 @@ void sm_remove_block(sm_subject *s, sm_inst *block)
         if (use.user->op == SpvOpPhi)
             sm_remove_operands(m, use.user, use.index - 1, 2);
         else if (sm_is_merge(use.user->op) || sm_is_branch(use.user->op))
-            sm_end_block(m, sm_at(m, use.user->parent), SpvOpUnreachable, SM_NO_OPERANDS);
+            end_block(m, sm_at(m, use.user->parent), SpvOpUnreachable, SM_NO_OPERANDS);
         else
             sm_cut(s, use.user);
     }
-    sm_end_block(m, block, SpvOpUnreachable, SM_NO_OPERANDS);
+    end_block(m, block, SpvOpUnreachable, SM_NO_OPERANDS);
     while (block->first != block->last)
         sm_cut(s, sm_prev(m, sm_terminator(m, block)));
     sm_erase(m, block);

@@ -23,8 +23,7 @@ void sm_finish_flow_change(sm_subject *s, sm_flow_change change);
 /* Of an orphan. Other orphans that led to it then end with OpUnreachable. */
 void sm_remove_block(sm_subject *s, sm_inst *block);
 
-/* These three replace the block's merge instruction and terminator. */
-void sm_end_block(sm_module *m, const sm_inst *block, uint32_t op, sm_operands operands);
+/* Both replace the block's merge instruction and terminator. */
 void sm_end_with_branch(sm_module *m, const sm_inst *block, sm_id target);
 void sm_end_with_return(sm_subject *s, const sm_inst *block);
 

@@ -100,7 +100,8 @@ static uint32_t hash_of(const sm_words *module)
     return (uint32_t)sm_hash_words(0, module->items, module->count);
 }
 
-/* What looks simpler in memory may read back as it was, and the search would go round for ever. */
+/* The writer adds the OpLine and OpNoLine that edits call for, and the measure counts those only
+ * once they are read back. So a module may seem simpler than one that it leads to again. */
 static bool has_been_best(const reducer *r, const sm_words *module)
 {
     uint32_t hash = hash_of(module);

@@ -134,7 +134,8 @@ bool sm_is_only_carried(sm_module *m, sm_id type,
     return true;
 }
 
-bool sm_works_on_lanes(const sm_module *m, const sm_inst *inst, sm_id type)
+/* Lane by lane, and with no vector of another type. */
+static bool works_on_lanes(const sm_module *m, const sm_inst *inst, sm_id type)
 {
     for (uint32_t i = 0; i < inst->arg_count; i++)
         if (sm_type_of(m, sm_arg(m, inst, i)) != type)
@@ -183,6 +184,16 @@ void sm_select_instead(sm_module *m, sm_selection selection, uint32_t index)
         index = sm_scalar_constant(m, sm_type_of(m, sm_arg(m, selection.user, selection.operand)),
                                    index);
     sm_set_arg(m, selection.user, selection.operand, index);
+}
+
+bool sm_can_lose_elements(sm_module *m, const sm_inst *type, uint32_t barred)
+{
+    sm_selections selections;
+    barred |= SM_IN_BUILT_IN | SM_IN_UNKNOWN;
+    barred |= type->op == SpvOpTypeVector ? SM_IN_MATRIX : SM_IN_INTERFACE;
+    return !(sm_settings_of(m, type->id) & barred) &&
+           sm_find_selections(m, type->id, &selections) &&
+           sm_is_only_carried(m, type->id, works_on_lanes);
 }
 
 sm_inst_list sm_builders_of(sm_module *m, sm_id type)

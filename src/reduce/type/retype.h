@@ -20,9 +20,6 @@ uint32_t sm_settings_of(sm_module *m, sm_id type);
 bool sm_is_only_carried(sm_module *m, sm_id type,
                         bool (*also)(const sm_module *m, const sm_inst *inst, sm_id type));
 
-/* For `also`: it works lane by lane, and has no vector of another type. */
-bool sm_works_on_lanes(const sm_module *m, const sm_inst *inst, sm_id type);
-
 #define SM_ANY_INDEX UINT32_MAX
 
 /* An operand of an access chain, extract or insert that selects from some type. */
@@ -37,6 +34,10 @@ typedef SM_LIST(sm_selection) sm_selections;
 /* False if the module selects in ways that this does not follow. */
 bool sm_find_selections(sm_module *m, sm_id type, sm_selections *found);
 void sm_select_instead(sm_module *m, sm_selection selection, uint32_t index);
+
+/* Whether a composite type may be made shorter. `barred` has settings that forbid it, beyond those
+ * that always do. */
+bool sm_can_lose_elements(sm_module *m, const sm_inst *type, uint32_t barred);
 
 /* The constants and instructions that build the type from its parts. */
 sm_inst_list sm_builders_of(sm_module *m, sm_id type);

@@ -9,15 +9,8 @@ static bool fits(sm_subject *s, sm_inst *type, uint32_t way)
 {
     (void)way;
     sm_module *m = &s->module;
-    sm_selections selections;
-    if (!sm_declares_type(type) || type->op == SpvOpTypeStruct ||
-        sm_element_count(m, type->id) <= LENGTH)
-        return false;
-    uint32_t barred = SM_IN_BUILT_IN | SM_IN_UNKNOWN;
-    barred |= type->op == SpvOpTypeVector ? SM_IN_MATRIX : SM_IN_INTERFACE;
-    return !(sm_settings_of(m, type->id) & barred) &&
-           sm_find_selections(m, type->id, &selections) &&
-           sm_is_only_carried(m, type->id, sm_works_on_lanes);
+    return sm_declares_type(type) && type->op != SpvOpTypeStruct &&
+           sm_element_count(m, type->id) > LENGTH && sm_can_lose_elements(m, type, 0);
 }
 
 static void apply(sm_subject *s, sm_inst *type, uint32_t way)

@@ -5,20 +5,14 @@ static bool fits(sm_subject *s, sm_inst *type, uint32_t way)
 {
     (void)way;
     sm_module *m = &s->module;
-    sm_selections selections;
     if (!sm_declares_type(type) || !sm_is_composite_type(m, type->id) ||
         (type->op == SpvOpTypeStruct && type->arg_count != 1) ||
         !sm_is_plain_type(m, sm_arg(m, type, 0)) || sm_is_block_type(m, type->id))
         return false;
-    uint32_t barred = SM_IN_BUILT_IN | SM_IN_UNKNOWN;
-    barred |= type->op == SpvOpTypeVector ? SM_IN_MATRIX : SM_IN_INTERFACE;
     /* A matrix's layout is on the member that holds it. */
-    if (type->op == SpvOpTypeMatrix ||
-        (type->op == SpvOpTypeStruct && !sm_lane_count(m, sm_arg(m, type, 0))))
-        barred |= SM_IN_LAYOUT;
-    return !(sm_settings_of(m, type->id) & barred) &&
-           sm_find_selections(m, type->id, &selections) &&
-           sm_is_only_carried(m, type->id, sm_works_on_lanes);
+    bool may_hold_matrix = type->op == SpvOpTypeMatrix ||
+                           (type->op == SpvOpTypeStruct && !sm_lane_count(m, sm_arg(m, type, 0)));
+    return sm_can_lose_elements(m, type, may_hold_matrix ? SM_IN_LAYOUT : 0);
 }
 
 static void stand_aside(sm_module *m, sm_inst *inst)
