@@ -28,9 +28,9 @@ typedef struct {
     uint32_t serial;
 } trial;
 
-static sm_specimen specimen_of(const sm_words *module)
+static sm_raw_input bytes_of(const sm_words *module)
 {
-    return (sm_specimen){(const uint8_t *)module->items, module->count * sizeof *module->items};
+    return (sm_raw_input){(const uint8_t *)module->items, module->count * sizeof *module->items};
 }
 
 static const sm_words *any_shader(trial *t)
@@ -54,7 +54,7 @@ static void draw_settings(trial *t)
 static bool check(sm_breeder *breeder, const sm_words *child, size_t most_bytes, sm_error *error)
 {
     sm_helper_request request = {SM_VALIDATE, .environment = breeder->environment};
-    if (specimen_of(child).size > most_bytes)
+    if (bytes_of(child).size > most_bytes)
         return sm_fail_input(error, "it is over the size asked for");
     return breeder->kind == SM_OPT_MUTATOR ||
            sm_ask_helper(&breeder->helper, &breeder->settings, request, child, NULL, error);
@@ -67,10 +67,10 @@ static bool call(trial *t, size_t most_bytes)
     breeder->settings.kinds = sm_random_chance(&t->random, OPT_CHANCE)
                                   ? 1 << SM_OPT_MUTATOR
                                   : 1 << SM_FUZZ_MUTATOR | 1 << SM_REDUCE_MUTATOR;
-    const sm_words *child = sm_random_chance(&t->random, CROSSOVER_CHANCE)
-                                ? sm_cross(breeder, specimen_of(&t->module),
-                                           specimen_of(any_shader(t)), most_bytes, seed)
-                                : sm_breed(breeder, specimen_of(&t->module), most_bytes, seed);
+    const sm_words *child =
+        sm_random_chance(&t->random, CROSSOVER_CHANCE)
+            ? sm_cross(breeder, bytes_of(&t->module), bytes_of(any_shader(t)), most_bytes, seed)
+            : sm_breed(breeder, bytes_of(&t->module), most_bytes, seed);
     if (!child)
         return true;
     t->outputs[breeder->kind]++;
@@ -91,7 +91,7 @@ static void run_chains(trial *t, uint64_t calls)
         const sm_words *shader = any_shader(t);
         sm_vector_copy(&t->module, shader);
         draw_settings(t);
-        size_t most_bytes = specimen_of(&t->module).size + sm_random_below(&t->random, 8192);
+        size_t most_bytes = bytes_of(&t->module).size + sm_random_below(&t->random, 8192);
         bool ok = true;
         for (uint32_t left = sm_random_between(&t->random, 1, LONGEST_CHAIN); ok && left;
              left--, t->calls++)

@@ -23,12 +23,11 @@ bool sm_start_breeder(sm_breeder *breeder, sm_error *error)
            sm_fetch_donors(&breeder->donors, &breeder->helper, settings, breeder->log, error);
 }
 
-static bool load(sm_breeder *breeder, sm_specimen specimen, uint64_t *hash)
+static bool load(sm_breeder *breeder, sm_raw_input raw, uint64_t *hash)
 {
     sm_error ignored;
-    if (specimen.size < SM_HEADER_WORDS * sizeof(uint32_t) ||
-        specimen.size > (size_t)SM_MAX_FILE_MIB << 20 ||
-        !sm_words_from_bytes(specimen.data, specimen.size, &breeder->input, &ignored))
+    if (raw.size < SM_HEADER_WORDS * sizeof(uint32_t) || raw.size > (size_t)SM_MAX_FILE_MIB << 20 ||
+        !sm_words_from_bytes(raw.data, raw.size, &breeder->input, &ignored))
         return false;
     *hash = sm_hash_module(&breeder->input);
     return true;
@@ -52,15 +51,15 @@ static bool judge(sm_breeder *breeder, uint64_t hash)
     return is_valid;
 }
 
-bool sm_admit(sm_breeder *breeder, sm_specimen specimen)
+bool sm_admit(sm_breeder *breeder, sm_raw_input raw)
 {
     uint64_t hash;
-    return load(breeder, specimen, &hash) && judge(breeder, hash);
+    return load(breeder, raw, &hash) && judge(breeder, hash);
 }
 
 static bool admit_starter(sm_breeder *breeder, size_t most_bytes, uint32_t seed)
 {
-    sm_specimen starter;
+    sm_raw_input starter;
     if (breeder->has_no_starters)
         return false;
     for (uint32_t turn = 0; sm_starter_at(seed, turn, &starter.data, &starter.size); turn++)
@@ -143,7 +142,7 @@ static sm_mutator_kind draw_kind(uint32_t kinds, uint32_t seed)
     }
 }
 
-const sm_words *sm_breed(sm_breeder *breeder, sm_specimen parent, size_t most_bytes, uint32_t seed)
+const sm_words *sm_breed(sm_breeder *breeder, sm_raw_input parent, size_t most_bytes, uint32_t seed)
 {
     uint64_t hash;
     bool is_module = load(breeder, parent, &hash);
@@ -159,7 +158,7 @@ const sm_words *sm_breed(sm_breeder *breeder, sm_specimen parent, size_t most_by
     return child || !is_starter ? child : &breeder->input;
 }
 
-const sm_words *sm_cross(sm_breeder *breeder, sm_specimen parent, sm_specimen mate,
+const sm_words *sm_cross(sm_breeder *breeder, sm_raw_input parent, sm_raw_input mate,
                          size_t most_bytes, uint32_t seed)
 {
     if (!(breeder->settings.kinds >> SM_FUZZ_MUTATOR & 1) || !sm_admit(breeder, mate))

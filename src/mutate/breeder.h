@@ -28,22 +28,24 @@ typedef struct {
     sm_module scratch;
 } sm_breeder;
 
+/* Any bytes, as a fuzzer has them. */
 typedef struct {
     const uint8_t *data;
     size_t size;
-} sm_specimen;
+} sm_raw_input;
 
 /* Free it after, even if this fails. */
 bool sm_start_breeder(sm_breeder *breeder, sm_error *error);
 
 /* Each gives a module of at most `most_bytes` that is good until the next call, or NULL if it has
  * made none. A built-in shader takes the place of a `parent` that is not a valid module. */
-const sm_words *sm_breed(sm_breeder *breeder, sm_specimen parent, size_t most_bytes, uint32_t seed);
-const sm_words *sm_cross(sm_breeder *breeder, sm_specimen parent, sm_specimen mate,
+const sm_words *sm_breed(sm_breeder *breeder, sm_raw_input parent, size_t most_bytes,
+                         uint32_t seed);
+const sm_words *sm_cross(sm_breeder *breeder, sm_raw_input parent, sm_raw_input mate,
                          size_t most_bytes, uint32_t seed);
 
 /* Whether it is a valid module, which is then left in `input`, with its `environment`. */
-bool sm_admit(sm_breeder *breeder, sm_specimen specimen);
+bool sm_admit(sm_breeder *breeder, sm_raw_input raw);
 
 void sm_breeder_free(sm_breeder *breeder);
 

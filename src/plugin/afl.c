@@ -47,11 +47,11 @@ void afl_custom_deinit(plugin *p)
 size_t afl_custom_fuzz(plugin *p, uint8_t *data, size_t size, uint8_t **out, const uint8_t *other,
                        size_t other_size, size_t most)
 {
-    sm_specimen parent = {data, size};
+    sm_raw_input parent = {data, size};
     uint32_t seed = (uint32_t)sm_random_next(&p->random);
     const sm_words *child = NULL;
     if (other && sm_random_chance(&p->random, CROSSOVER_CHANCE))
-        child = sm_cross(&p->breeder, parent, (sm_specimen){other, other_size}, most, seed);
+        child = sm_cross(&p->breeder, parent, (sm_raw_input){other, other_size}, most, seed);
     if (!child)
         child = sm_breed(&p->breeder, parent, most, seed);
     /* A size of 0 skips the run, but NULL would end the stage or the fuzzer. */
@@ -68,7 +68,7 @@ const char *afl_custom_describe(plugin *p, size_t most)
 
 int32_t afl_custom_init_trim(plugin *p, const uint8_t *data, size_t size)
 {
-    if (!sm_admit(&p->breeder, (sm_specimen){data, size}))
+    if (!sm_admit(&p->breeder, (sm_raw_input){data, size}))
         return 0;
     p->trimmed_environment = p->breeder.environment;
     return sm_start_trimmer(&p->trimmer, &p->breeder.input) ? TRIMMING_STEPS : 0;

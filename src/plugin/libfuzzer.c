@@ -122,7 +122,7 @@ static size_t deliver(const sm_words *module, uint8_t *out)
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed)
 {
-    return deliver(sm_breed(breeder(), (sm_specimen){data, size}, most, seed), data);
+    return deliver(sm_breed(breeder(), (sm_raw_input){data, size}, most, seed), data);
 }
 
 size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t *other,
@@ -131,7 +131,7 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
     /* libFuzzer asks for one every other time, and inputs would do nothing but grow. */
     if (sm_random_below(&(sm_random){~(uint64_t)seed}, LARGEST_RECIPIENT) < size)
         return 0;
-    return deliver(sm_cross(breeder(), (sm_specimen){data, size}, (sm_specimen){other, other_size},
-                            most, seed),
+    return deliver(sm_cross(breeder(), (sm_raw_input){data, size},
+                            (sm_raw_input){other, other_size}, most, seed),
                    out);
 }

@@ -27,14 +27,14 @@ static void start(sm_breeder *breeder, uint32_t kinds)
     require(sm_start_breeder(breeder, &error), &error);
 }
 
-static sm_specimen specimen_of(const sm_words *module)
+static sm_raw_input bytes_of(const sm_words *module)
 {
-    return (sm_specimen){(const uint8_t *)module->items, module->count * sizeof *module->items};
+    return (sm_raw_input){(const uint8_t *)module->items, module->count * sizeof *module->items};
 }
 
 static void breed_into(sm_words *copy, sm_breeder *breeder, const sm_words *parent, uint32_t seed)
 {
-    const sm_words *child = sm_breed(breeder, specimen_of(parent), ROOM, seed);
+    const sm_words *child = sm_breed(breeder, bytes_of(parent), ROOM, seed);
     assert_non_null(child);
     sm_vector_copy(copy, child);
 }
@@ -102,8 +102,8 @@ TEST(an_input_is_validated_once_and_an_output_never)
     assert_int_equal(breeder.validations, 1);
     sm_vector_copy(&broken, &corpus.items[0].words);
     broken.count--;
-    assert_false(sm_admit(&breeder, specimen_of(&broken)));
-    assert_false(sm_admit(&breeder, specimen_of(&broken)));
+    assert_false(sm_admit(&breeder, bytes_of(&broken)));
+    assert_false(sm_admit(&breeder, bytes_of(&broken)));
     assert_int_equal(breeder.validations, 2);
     for (uint32_t i = 0; i < SM_COUNT_OF(outputs); i++)
         sm_vector_free(&outputs[i]);
@@ -121,10 +121,10 @@ TEST(a_mutator_lives_on_until_newer_ones_displace_it)
     sm_words outputs[3] = {0};
     for (uint32_t i = 0; i < 3; i++)
         breed_into(&outputs[i], &breeder, &corpus.items[0].words, i);
-    sm_breed(&breeder, specimen_of(&outputs[1]), ROOM, 77);
+    sm_breed(&breeder, bytes_of(&outputs[1]), ROOM, 77);
     assert_int_equal(breeder.mutator->setup.seed, 1);
     assert_int_equal(breeder.mutator->calls, 2);
-    sm_breed(&breeder, specimen_of(&outputs[0]), ROOM, 77);
+    sm_breed(&breeder, bytes_of(&outputs[0]), ROOM, 77);
     assert_int_equal(breeder.mutator->setup.seed, 77);
     for (uint32_t i = 0; i < 3; i++)
         sm_vector_free(&outputs[i]);
@@ -136,14 +136,14 @@ TEST(anything_gives_a_valid_module_that_fits)
 {
     static const size_t rooms[] = {200, 4096, 6000, ROOM};
     static const uint32_t header[] = {SpvMagicNumber, 0x10000, 0, 1, 0};
-    const sm_specimen junk[] = {
+    const sm_raw_input junk[] = {
         {NULL, 0}, {(const uint8_t *)"\n", 1}, {(const uint8_t *)header, sizeof header}};
     sm_breeder breeder;
     start(&breeder, 1 << SM_FUZZ_MUTATOR | 1 << SM_OPT_MUTATOR | 1 << SM_REDUCE_MUTATOR);
     for (uint32_t seed = 0; seed < 24; seed++) {
         const sm_words *child = sm_breed(&breeder, junk[seed % 3], rooms[seed % 4], seed);
         assert_valid(child);
-        assert_true(specimen_of(child).size <= rooms[seed % 4]);
+        assert_true(bytes_of(child).size <= rooms[seed % 4]);
     }
     assert_null(sm_breed(&breeder, junk[0], 100, 0));
     sm_breeder_free(&breeder);
@@ -155,7 +155,7 @@ TEST(a_huge_bound_does_not_last)
     sm_breeder breeder;
     start(&breeder, 1 << SM_FUZZ_MUTATOR);
     corpus.items[0].words.items[SM_BOUND_WORD] = SM_MAX_BOUND;
-    const sm_words *child = sm_breed(&breeder, specimen_of(&corpus.items[0].words), ROOM, 0);
+    const sm_words *child = sm_breed(&breeder, bytes_of(&corpus.items[0].words), ROOM, 0);
     assert_valid(child);
     assert_true(child->items[SM_BOUND_WORD] < 2000);
     sm_breeder_free(&breeder);
@@ -170,8 +170,8 @@ TEST(a_crossover_adds_the_other_s_functions_and_calls)
     const sm_words *parent = &corpus.items[0].words;
     uint32_t donations = 0, calls = 0;
     for (uint32_t seed = 1; seed <= 10; seed++) {
-        const sm_words *child = sm_cross(&breeder, specimen_of(parent),
-                                         specimen_of(&corpus.items[seed].words), ROOM, seed);
+        const sm_words *child =
+            sm_cross(&breeder, bytes_of(parent), bytes_of(&corpus.items[seed].words), ROOM, seed);
         if (!child)
             continue;
         assert_valid(child);
@@ -179,7 +179,7 @@ TEST(a_crossover_adds_the_other_s_functions_and_calls)
         calls += breeder.mutator->fuzzer.proposer.applied[SM_ROW_function_call] > 0;
     }
     assert_true(donations >= 8 && calls >= 5);
-    assert_null(sm_cross(&breeder, specimen_of(parent), (sm_specimen){0}, ROOM, 0));
+    assert_null(sm_cross(&breeder, bytes_of(parent), (sm_raw_input){0}, ROOM, 0));
     sm_breeder_free(&breeder);
     sm_corpus_free(&corpus);
 }
