@@ -21,7 +21,7 @@ static sm_interest run_test(void *context, uint32_t number, const sm_words *modu
 {
     sm_tester *tester = context;
     sm_test_job *job = &tester->jobs[number];
-    if (tester->failed || *tester->limits.stop)
+    if (tester->failed || sm_is_stopped(tester->limits))
         return SM_GIVE_UP;
     job->failed = !sm_make_directories(job->folder, &job->error) ||
                   !sm_write_file(job->candidate, module->items,

@@ -61,7 +61,10 @@ void sm_list_transform_options(sm_transform_flags *flags, sm_option *options)
 
 static bool take(const char **text, char wanted)
 {
-    return **text == wanted && (!wanted || ++*text);
+    if (**text != wanted)
+        return false;
+    ++*text;
+    return true;
 }
 
 static json_t *take_number(const char **text)

@@ -15,6 +15,14 @@ static const char *path_of(sm_campaign *campaign, const char *dir, const char *n
     return sm_arena_format(&campaign->arena, "%s/%s%s", campaign->options->folder, dir, name);
 }
 
+static bool is_on_ignore_list(const sm_campaign *campaign, const char *signature)
+{
+    for (uint32_t i = 0; i < campaign->options->ignored.count; i++)
+        if (strstr(signature, campaign->options->ignored.items[i]))
+            return true;
+    return false;
+}
+
 static void recall(sm_campaign *campaign, const sm_finding *finding)
 {
     sm_targets targets = campaign->options->targets;
@@ -28,7 +36,7 @@ static void recall(sm_campaign *campaign, const sm_finding *finding)
         sm_known *known = sm_arena_new(&campaign->arena, sm_known, 1);
         known->finding = *finding;
         known->kinds = "";
-        known->is_ignored = sm_is_ignored(campaign, finding->fault.signature);
+        known->is_ignored = is_on_ignore_list(campaign, finding->fault.signature);
         known->is_to_resume =
             finding->standing == SM_FINDING && !finding->is_finished && !known->is_ignored;
         sm_list_push(&campaign->arena, &campaign->known, known);
@@ -45,14 +53,6 @@ bool sm_recall_findings(sm_campaign *campaign, sm_error *error)
     for (uint32_t i = 0; i < earlier.set_apart.count; i++)
         recall(campaign, &earlier.set_apart.items[i]);
     return true;
-}
-
-bool sm_is_ignored(const sm_campaign *campaign, const char *signature)
-{
-    for (uint32_t i = 0; i < campaign->options->ignored.count; i++)
-        if (strstr(signature, campaign->options->ignored.items[i]))
-            return true;
-    return false;
 }
 
 static bool is_of(const sm_known *known, const sm_target *target, sm_trial_result kind)
@@ -113,7 +113,7 @@ uint32_t sm_count_findings(const sm_campaign *campaign)
 
 sm_known *sm_add_known(sm_campaign *campaign, const sm_case *c)
 {
-    bool is_ignored = sm_is_ignored(campaign, c->signature.text);
+    bool is_ignored = is_on_ignore_list(campaign, c->signature.text);
     if (!is_ignored && !has_room(campaign, c->order.target))
         return NULL;
     sm_known *known = sm_arena_new(&campaign->arena, sm_known, 1);

@@ -7,8 +7,6 @@
 /* From the store. */
 bool sm_recall_findings(sm_campaign *campaign, sm_error *error);
 
-bool sm_is_ignored(const sm_campaign *campaign, const char *signature);
-
 /* The one that this case is another instance of, other than `self`, or NULL. */
 sm_known *sm_find_known(const sm_campaign *campaign, const sm_case *c, const sm_known *self);
 /* NULL if its target has all that it may have. */

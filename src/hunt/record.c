@@ -95,11 +95,11 @@ static const char *path_in(sm_stored_case *s, const char *folder, const char *na
     return sm_arena_format(&s->c.arena, "%s/%s", folder, name);
 }
 
-static bool load_module(sm_stored_case *s, const char *path, sm_words *words, sm_error *error)
+bool sm_load_case_module(const sm_case *c, const char *path, sm_words *words, sm_error *error)
 {
     sm_shader shader = {0};
     bool ok = sm_shader_read_file(&shader, path, error) &&
-              sm_shader_validate(&shader, s->c.order.environment, error);
+              sm_shader_validate(&shader, c->order.environment, error);
     sm_vector_copy(words, &shader.words);
     sm_shader_free(&shader);
     return ok;
@@ -173,9 +173,9 @@ bool sm_load_case(sm_stored_case *s, const char *folder, sm_error *error)
     return ok &&
            sm_shader_load(&s->shader, path_in(s, folder, "original.spv"),
                           (sm_load_options){.environment = c->order.environment}, error) &&
-           load_module(s, path_in(s, folder, "variant.spv"), &c->variant, error) &&
-           load_module(s, path_in(s, folder, "shrunk.spv"), &c->shrunk, error) &&
-           load_module(s, path_in(s, folder, "reduced.spv"), &c->reduced, error) &&
+           sm_load_case_module(c, path_in(s, folder, "variant.spv"), &c->variant, error) &&
+           sm_load_case_module(c, path_in(s, folder, "shrunk.spv"), &c->shrunk, error) &&
+           sm_load_case_module(c, path_in(s, folder, "reduced.spv"), &c->reduced, error) &&
            load_sequences(s, folder, error) &&
            load_pipeline(c, path_in(s, folder, SM_PIPELINE_NAME), error) &&
            load_run(s, folder, error);

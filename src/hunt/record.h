@@ -23,4 +23,7 @@ typedef struct {
 bool sm_load_case(sm_stored_case *stored, const char *folder, sm_error *error);
 void sm_stored_case_free(sm_stored_case *stored);
 
+/* It must be valid in the case's environment. */
+bool sm_load_case_module(const sm_case *c, const char *path, sm_words *words, sm_error *error);
+
 #endif

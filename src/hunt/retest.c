@@ -60,16 +60,6 @@ static bool is_same_fault(const sm_case *c, const sm_trial *trial)
     return matches;
 }
 
-static bool use_module(sm_case *c, const char *path, sm_error *error)
-{
-    sm_shader shader = {0};
-    bool ok = sm_shader_read_file(&shader, path, error) &&
-              sm_shader_validate(&shader, c->order.environment, error);
-    sm_vector_copy(&c->reduced, &shader.words);
-    sm_shader_free(&shader);
-    return ok;
-}
-
 /* A bare signal or a hang is also what a build that is wholly broken gives. */
 static bool passes_anything(const sm_case *c, sm_trial *trial, sm_error *error)
 {
@@ -131,7 +121,8 @@ static bool retest_record(sm_retest *retest, sm_stored_case *s, sm_trial *trial,
     if (options->resident_mib)
         s->target.resident_mib = options->resident_mib;
     return sm_locate_target(&s->target, &s->c.arena, error) &&
-           (!options->module || use_module(&s->c, options->module, error)) &&
+           (!options->module ||
+            sm_load_case_module(&s->c, options->module, &s->c.reduced, error)) &&
            try_again(retest, s, trial, arena, error);
 }
 

@@ -232,8 +232,8 @@ void sm_name_by_shape(sm_case *c)
         names = operations_bar_addressing(&c->reduced, &c->arena);
     if (c->order.on_device)
         sm_text_add(&text, sm_kinds_of_case(c, &c->arena));
-    for (weight least = NOTABLE; !text.count && least-- > DECLARATION;)
-        add_distinct(&text, names, least, sizeof c->signature.text);
+    for (int least = LOOPING; !text.count && least >= DECLARATION; least--)
+        add_distinct(&text, names, (weight)least, sizeof c->signature.text);
     const char *pass = sm_has_drawn_passes(c) ? c->order.flags.items[c->order.flags.count - 1] : "";
     snprintf(c->signature.text, sizeof c->signature.text, "%s%s%s", pass, *pass ? ": " : "",
              sm_text_string(&text));

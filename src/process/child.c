@@ -159,7 +159,7 @@ sm_ending sm_limit_passed(sm_watch *watch, const sm_child *child)
 {
     sm_limits limits = watch->limits;
     double now = sm_now();
-    if (limits.stop && atomic_load(limits.stop))
+    if (sm_is_stopped(limits))
         return SM_STOPPED;
     if (limits.seconds > 0 && now - watch->start > limits.seconds)
         return SM_TIMED_OUT;
