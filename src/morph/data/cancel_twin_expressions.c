@@ -7,7 +7,7 @@ typedef Sm__CancelTwinExpressions entry;
 
 static uint32_t ids_needed(sm_expression expression, uint32_t lanes)
 {
-    return SM_IDS_OF_VARYING + SM_IDS_OF_ZERO + SM_IDS_OF_WRITER + SM_IDS_OF_CANCELLING + 6 +
+    return SM_IDS_OF_HIDDEN_ZERO + SM_IDS_OF_WRITER + SM_IDS_OF_CANCELLING + 6 +
            2 * sm_ids_of_expression(expression, lanes);
 }
 

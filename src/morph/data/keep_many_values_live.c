@@ -16,8 +16,7 @@ enum {
 
 static uint32_t ids_needed(uint32_t count)
 {
-    return SM_IDS_OF_VARYING + SM_IDS_OF_ZERO + SM_IDS_OF_WRITER + SM_IDS_OF_CANCELLING + 8 +
-           4 * count;
+    return SM_IDS_OF_HIDDEN_ZERO + SM_IDS_OF_WRITER + SM_IDS_OF_CANCELLING + 8 + 4 * count;
 }
 
 static bool comes_first(sm_module *m, const sm_inst *early, const sm_inst *late)

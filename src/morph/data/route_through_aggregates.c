@@ -48,7 +48,7 @@ static const char *why_not_moves(const entry *t)
 static uint32_t ids_needed(const entry *t)
 {
     uint32_t ids = SM_IDS_OF_HOLDERS + (uint32_t)t->n_levels * SM_IDS_OF_LEVEL +
-                   (t->varying ? SM_IDS_OF_VARYING + SM_IDS_OF_ZERO : 0);
+                   (t->varying ? SM_IDS_OF_HIDDEN_ZERO : 0);
     for (size_t i = 0; i < t->n_moves; i++)
         ids += sm_ids_of_move(t->moves[i]);
     return ids;
@@ -82,7 +82,7 @@ static void apply(sm_state *s, const entry *t)
                       .holders[SM_THE_OPERAND] = value};
     mover.types = sm_declare_nest(&mover.b, mover.nesting, sm_type_of(m, value));
     if (t->varying)
-        mover.zero = sm_emit_zero(s, &mover.b, t->varying, sm_emit_varying(&mover.b, t->varying));
+        mover.zero = sm_emit_hidden_zero(s, &mover.b, t->varying);
     for (size_t i = 0; i < t->n_moves; i++)
         sm_emit_move(&mover, t->moves[i]);
     sm_set_arg(m, use.user, use.index, mover.holders[SM_THE_OPERAND]);

@@ -1,4 +1,5 @@
-/* Arithmetic on a varying word whose outcome is certain, though a compiler can seldom tell. */
+/* Arithmetic on a varying word whose outcome is certain, though a compiler can seldom tell.
+ * Sequences choose it by remainders of their form and salt, so a new case would change them. */
 #include "morph/divergence/varying.h"
 
 typedef struct {
@@ -11,55 +12,63 @@ typedef struct {
 static term term_of(sm_state *s, sm_builder *b, const Sm__Varying *varying, sm_id x)
 {
     return (term){b, sm_type_of(b->m, x), x, varying->salt,
-                  s ? sm_range_of(&s->facts.ranges, varying->value_id) : NULL};
+                  sm_range_of(&s->facts.ranges, varying->value_id)};
 }
 
-static sm_id both(term *t, SpvOp op, sm_id left, sm_id right)
+static bool has_narrow_range(const term *t)
 {
-    return sm_emit(t->b, op, t->word, SM_OPERANDS(left, right));
-}
-
-static sm_id with(term *t, SpvOp op, sm_id left, uint32_t number)
-{
-    return both(t, op, left, sm_declare_number(t->b, t->word, number));
+    return t->range && t->range->most - t->range->least < INT32_MAX;
 }
 
 /* x - least is at most the span, and so has no higher bit. */
 static sm_id zero_by_range(term *t)
 {
     uint32_t span = t->range->most - t->range->least;
-    sm_id above = t->range->least ? with(t, SpvOpISub, t->x, t->range->least) : t->x;
+    sm_id above =
+        t->range->least ? sm_emit_with_number(t->b, SpvOpISub, t->x, t->range->least) : t->x;
     if (!span)
         return above;
-    return t->salt % 2 ? with(t, SpvOpUDiv, above, span + 1)
-                       : with(t, SpvOpShiftRightLogical, above, 32 - (uint32_t)__builtin_clz(span));
+    uint32_t bits = 32 - (uint32_t)__builtin_clz(span);
+    return t->salt % 2 ? sm_emit_with_number(t->b, SpvOpUDiv, above, span + 1)
+                       : sm_emit_with_number(t->b, SpvOpShiftRightLogical, above, bits);
+}
+
+/* An odd factor can be undone, here in two parts so that they are not folded. */
+static sm_id zero_by_inverse(sm_builder *b, sm_id x, uint32_t odd)
+{
+    uint64_t inverse = sm_inverse_of_odd(odd);
+    sm_id a = sm_emit_binary(b, SpvOpIAdd, sm_emit_with_number(b, SpvOpIMul, x, odd), x);
+    a = sm_emit_with_number(b, SpvOpIMul, a, inverse);
+    a = sm_emit_binary(b, SpvOpISub, a, sm_emit_with_number(b, SpvOpIMul, x, inverse));
+    return sm_emit_binary(b, SpvOpBitwiseXor, a, x);
 }
 
 static sm_id zero_of(term *t, uint32_t form)
 {
+    sm_builder *b = t->b;
     sm_id x = t->x, a;
-    if (t->range && t->range->most - t->range->least < INT32_MAX && form % 4)
+    uint32_t k = t->salt;
+    if (has_narrow_range(t) && form % 4)
         return zero_by_range(t);
     switch (form / 4 % 6) {
     case 0: /* one of two neighbours is even */
-        return with(t, SpvOpBitwiseAnd, both(t, SpvOpIMul, x, with(t, SpvOpIAdd, x, 1)), 1);
+        a = sm_emit_binary(b, SpvOpIMul, x, sm_emit_with_number(b, SpvOpIAdd, x, 1));
+        return sm_emit_with_number(b, SpvOpBitwiseAnd, a, 1);
     case 1: /* a square is 0 or 1 modulo 4 */
-        return with(t, SpvOpBitwiseAnd, both(t, SpvOpIMul, x, x), 2);
+        return sm_emit_with_number(b, SpvOpBitwiseAnd, sm_emit_binary(b, SpvOpIMul, x, x), 2);
     case 2: /* (x | k) + (x & k) is x + k */
-        a = with(t, SpvOpBitwiseOr, x, t->salt);
-        a = both(t, SpvOpIAdd, a, with(t, SpvOpBitwiseAnd, x, t->salt));
-        return both(t, SpvOpISub, a, with(t, SpvOpIAdd, x, t->salt));
+        a = sm_emit_with_number(b, SpvOpBitwiseOr, x, k);
+        a = sm_emit_binary(b, SpvOpIAdd, a, sm_emit_with_number(b, SpvOpBitwiseAnd, x, k));
+        return sm_emit_binary(b, SpvOpISub, a, sm_emit_with_number(b, SpvOpIAdd, x, k));
     case 3: /* x - 1 lacks the lowest bit of x */
-        a = both(t, SpvOpBitwiseAnd, x, both(t, SpvOpISub, sm_declare_number(t->b, t->word, 0), x));
-        return both(t, SpvOpBitwiseAnd, a, with(t, SpvOpISub, x, 1));
+        a = sm_emit_binary(b, SpvOpISub, sm_declare_number(b, t->word, 0), x);
+        a = sm_emit_binary(b, SpvOpBitwiseAnd, x, a);
+        return sm_emit_binary(b, SpvOpBitwiseAnd, a, sm_emit_with_number(b, SpvOpISub, x, 1));
     case 4: /* a remainder is less than the divisor */
-        a = with(t, SpvOpUMod, x, t->salt % 61 + 2);
-        return with(t, SpvOpUDiv, a, t->salt % 61 + 2);
-    default: /* an odd factor can be undone, here in two parts so that they are not folded */
-        a = with(t, SpvOpIMul, x, t->salt | 1);
-        a = with(t, SpvOpIMul, both(t, SpvOpIAdd, a, x), (uint32_t)sm_inverse_of_odd(t->salt | 1));
-        a = both(t, SpvOpISub, a, with(t, SpvOpIMul, x, (uint32_t)sm_inverse_of_odd(t->salt | 1)));
-        return both(t, SpvOpBitwiseXor, a, x);
+        a = sm_emit_with_number(b, SpvOpUMod, x, k % 61 + 2);
+        return sm_emit_with_number(b, SpvOpUDiv, a, k % 61 + 2);
+    default:
+        return zero_by_inverse(b, x, k | 1);
     }
 }
 
@@ -105,17 +114,18 @@ static comparison bound_by_range(term *t)
 static comparison comparison_of(term *t, uint32_t form)
 {
     sm_id x = t->x, a;
-    if (t->range && t->range->most - t->range->least < INT32_MAX && form % 3)
+    if (has_narrow_range(t) && form % 3)
         return bound_by_range(t);
     switch (form % 5) {
     case 0:
-        return at_most(x, with(t, SpvOpBitwiseOr, x, t->salt));
+        return at_most(x, sm_emit_with_number(t->b, SpvOpBitwiseOr, x, t->salt));
     case 1:
         return at_most(sm_emit(t->b, SpvOpBitCount, t->word, SM_OPERANDS(x)), x);
     case 2: /* 7x^2 - 1 is no square, modulo 8 */
-        a = with(t, SpvOpISub, with(t, SpvOpIMul, both(t, SpvOpIMul, x, x), 7), 1);
-        x = with(t, SpvOpShiftRightLogical, x, t->salt % 4);
-        return (comparison){SpvOpINotEqual, SpvOpIEqual, a, both(t, SpvOpIMul, x, x)};
+        a = sm_emit_with_number(t->b, SpvOpIMul, sm_emit_binary(t->b, SpvOpIMul, x, x), 7);
+        a = sm_emit_with_number(t->b, SpvOpISub, a, 1);
+        x = sm_emit_with_number(t->b, SpvOpShiftRightLogical, x, t->salt % 4);
+        return (comparison){SpvOpINotEqual, SpvOpIEqual, a, sm_emit_binary(t->b, SpvOpIMul, x, x)};
     default:
         a = zero_of(t, form);
         return (comparison){SpvOpIEqual, SpvOpINotEqual, a, sm_declare_number(t->b, t->word, 0)};
@@ -129,24 +139,4 @@ sm_id sm_emit_certainty(sm_state *s, sm_builder *b, const Sm__Varying *varying, 
     comparison c = comparison_of(&t, varying->form);
     return sm_emit(b, value ? c.op : c.opposite, sm_declare_bool_type(b),
                    SM_OPERANDS(c.left, c.right));
-}
-
-sm_id sm_emit_choice(sm_builder *b, const Sm__Varying *varying, sm_id word, uint32_t count)
-{
-    term t = term_of(NULL, b, varying, word);
-    /* Neighbours differ, or runs of them agree. */
-    if (varying->salt % 4 == 1)
-        word = with(&t, SpvOpShiftRightLogical, word, 1 + varying->salt / 4 % 3);
-    if (varying->salt % 4 == 2)
-        word = with(&t, SpvOpIAdd, word, varying->salt / 4);
-    return count & (count - 1) ? with(&t, SpvOpUMod, word, count)
-                               : with(&t, SpvOpBitwiseAnd, word, count - 1);
-}
-
-sm_id sm_emit_toss(sm_builder *b, const Sm__Varying *varying, sm_id word)
-{
-    static const SpvOp tests[] = {SpvOpIEqual, SpvOpINotEqual, SpvOpULessThan};
-    sm_id choice = sm_emit_choice(b, varying, word, 2 + varying->form / 3 % 7);
-    sm_id one = sm_declare_number(b, sm_type_of(b->m, word), 1);
-    return sm_emit(b, tests[varying->form % 3], sm_declare_bool_type(b), SM_OPERANDS(choice, one));
 }

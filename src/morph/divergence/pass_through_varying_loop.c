@@ -39,14 +39,10 @@ typedef struct {
     sm_inst *latch, *merge;
 } loop;
 
-static sm_id both(loop *l, SpvOp op, sm_id left, sm_id right)
+/* The phi is made last, so sm_emit_binary could not look up its type. */
+static sm_id add_to_carried(loop *l, sm_id addend)
 {
-    return sm_emit(&l->f.b, op, l->type, SM_OPERANDS(left, right));
-}
-
-static sm_id with(loop *l, SpvOp op, sm_id left, uint32_t number)
-{
-    return both(l, op, left, sm_declare_number(&l->f.b, l->type, number));
+    return sm_emit(&l->f.b, SpvOpIAdd, l->type, SM_OPERANDS(l->carried, addend));
 }
 
 static sm_id element(loop *l, sm_id index)
@@ -59,13 +55,14 @@ static sm_id work_in_some_trips(loop *l, const sm_inst *body)
 {
     sm_flow_builder *f = &l->f;
     sm_builder *b = &f->b;
-    sm_id parity = with(l, SpvOpBitwiseAnd, both(l, SpvOpBitwiseXor, l->counter, l->last), 1);
+    sm_id difference = sm_emit_binary(b, SpvOpBitwiseXor, l->counter, l->last);
+    sm_id parity = sm_emit_with_number(b, SpvOpBitwiseAnd, difference, 1);
     sm_id skips = sm_emit_comparison(b, SpvOpINotEqual, parity, sm_declare_number(b, l->type, 0));
     sm_id arm = sm_take_id(b), join = sm_take_id(b);
     sm_emit_selection_merge(f, join);
     sm_emit_fork(f, skips, join, arm);
     sm_begin_block(f, sm_before(l->latch), arm);
-    sm_id sum = with(l, SpvOpIAdd, l->carried, 1);
+    sm_id sum = add_to_carried(l, sm_declare_number(b, l->type, 1));
     sm_emit_jump(f, join);
     sm_begin_block(f, sm_before(l->latch), join);
     return sm_emit(b, SpvOpPhi, l->type, SM_OPERANDS(l->carried, body->id, sum, arm));
@@ -74,40 +71,47 @@ static sm_id work_in_some_trips(loop *l, const sm_inst *body)
 /* Gives what is carried to the next trip. */
 static sm_id emit_work(loop *l, const sm_inst *body)
 {
-    sm_id carried = l->carried, counter = l->counter;
+    sm_builder *b = &l->f.b;
     switch (l->t->work) {
     case WORK(ADD_CONSTANT):
-        return with(l, SpvOpIAdd, carried, l->t->varying->salt);
+        return add_to_carried(l, sm_declare_number(b, l->type, l->t->varying->salt));
     case WORK(ADD_COUNTER):
-        return both(l, SpvOpIAdd, carried, counter);
+        return add_to_carried(l, l->counter);
     case WORK(KEEP_COUNTER):
-        return both(l, SpvOpIAdd, l->value, with(l, SpvOpIMul, counter, 3));
+        return sm_emit_binary(b, SpvOpIAdd, l->value,
+                              sm_emit_with_number(b, SpvOpIMul, l->counter, 3));
     case WORK(SKIP_TRIPS):
         return work_in_some_trips(l, body);
-    default: {
-        sm_id pointer = element(l, counter);
-        sm_emit_store(&l->f.b, pointer, carried);
-        return with(l, SpvOpIAdd, carried, 1);
-    }
+    default:
+        sm_emit_store(b, element(l, l->counter), l->carried);
+        return add_to_carried(l, sm_declare_number(b, l->type, 1));
     }
 }
 
 static sm_id undo_work(loop *l, sm_id outcome)
 {
+    sm_builder *b = &l->f.b;
+    sm_id added;
     switch (l->t->work) {
     case WORK(ADD_CONSTANT):
-        return both(l, SpvOpISub, outcome, with(l, SpvOpIMul, l->trips, l->t->varying->salt));
+        added = sm_emit_with_number(b, SpvOpIMul, l->trips, l->t->varying->salt);
+        break;
     case WORK(ADD_COUNTER):
-        return both(l, SpvOpISub, outcome,
-                    with(l, SpvOpShiftRightLogical, both(l, SpvOpIMul, l->trips, l->last), 1));
+        added = sm_emit_binary(b, SpvOpIMul, l->trips, l->last);
+        added = sm_emit_with_number(b, SpvOpShiftRightLogical, added, 1);
+        break;
     case WORK(KEEP_COUNTER):
-        return both(l, SpvOpISub, outcome, with(l, SpvOpIMul, l->last, 3));
+        added = sm_emit_with_number(b, SpvOpIMul, l->last, 3);
+        break;
     case WORK(SKIP_TRIPS):
-        outcome = with(l, SpvOpISub, outcome, 1);
-        return both(l, SpvOpISub, outcome, with(l, SpvOpShiftRightLogical, l->last, 1));
+        outcome = sm_emit_with_number(b, SpvOpISub, outcome, 1);
+        added = sm_emit_with_number(b, SpvOpShiftRightLogical, l->last, 1);
+        break;
     default:
-        return both(l, SpvOpISub, sm_emit_load(&l->f.b, element(l, l->last)), l->last);
+        outcome = sm_emit_load(b, element(l, l->last));
+        added = l->last;
     }
+    return sm_emit_binary(b, SpvOpISub, outcome, added);
 }
 
 /* Gives what the last trip has left. */
@@ -159,7 +163,7 @@ static void apply(sm_state *s, const entry *t)
     l.type = sm_type_of(m, l.value);
     sm_id choice = sm_emit_choice(b, t->varying, sm_emit_varying(b, t->varying), t->most_trips);
     l.last = sm_emit_bitcast(b, l.type, choice);
-    l.trips = with(&l, SpvOpIAdd, l.last, 1);
+    l.trips = sm_emit_with_number(b, SpvOpIAdd, l.last, 1);
     if (t->work == WORK(FILL_ARRAY)) {
         sm_id length = sm_declare_word(b, t->most_trips);
         sm_id array = sm_declare_once(b, SpvOpTypeArray, 0, SM_OPERANDS(l.type, length));

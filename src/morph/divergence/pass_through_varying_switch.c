@@ -58,7 +58,7 @@ static sm_id add_cases(sm_flow_builder *f, const entry *t, sm_inst *header, sm_i
         sum = previous
                   ? sm_emit(b, SpvOpPhi, type, SM_OPERANDS(value, header->id, sum, previous->id))
                   : value;
-        sum = sm_emit(b, SpvOpIAdd, type, SM_OPERANDS(sum, sm_declare_number(b, type, i + 1)));
+        sum = sm_emit_with_number(b, SpvOpIAdd, sum, i + 1);
         sm_emit_jump(f, merge->id);
         previous = falls_through(t, i) ? block : NULL;
         if (!previous) {

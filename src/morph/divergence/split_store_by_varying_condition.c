@@ -34,7 +34,7 @@ static void apply(sm_state *s, const entry *t)
 static void propose(sm_proposer *p)
 {
     const sm_inst *store = SM_PICK_OP(p, SpvOpStore);
-    Sm__Varying *varying = store && store->op == SpvOpStore ? sm_draw_varying(p, store) : NULL;
+    Sm__Varying *varying = store ? sm_draw_varying(p, store) : NULL;
     if (varying)
         SM_TRY(p, split_store_by_varying_condition, .store = sm_describe(p->module, store),
                .varying = varying, .fresh_ids = sm_fresh_range(p, IDS));

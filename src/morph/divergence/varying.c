@@ -160,6 +160,25 @@ sm_id sm_emit_varying(sm_builder *b, const Sm__Varying *varying)
                : sm_emit_bitcast(b, word, value);
 }
 
+sm_id sm_emit_choice(sm_builder *b, const Sm__Varying *varying, sm_id word, uint32_t count)
+{
+    /* Neighbours differ, or runs of them agree. */
+    if (varying->salt % 4 == 1)
+        word = sm_emit_with_number(b, SpvOpShiftRightLogical, word, 1 + varying->salt / 4 % 3);
+    if (varying->salt % 4 == 2)
+        word = sm_emit_with_number(b, SpvOpIAdd, word, varying->salt / 4);
+    return count & (count - 1) ? sm_emit_with_number(b, SpvOpUMod, word, count)
+                               : sm_emit_with_number(b, SpvOpBitwiseAnd, word, count - 1);
+}
+
+sm_id sm_emit_toss(sm_builder *b, const Sm__Varying *varying, sm_id word)
+{
+    static const SpvOp tests[] = {SpvOpIEqual, SpvOpINotEqual, SpvOpULessThan};
+    sm_id choice = sm_emit_choice(b, varying, word, 2 + varying->form / 3 % 7);
+    sm_id one = sm_declare_number(b, sm_type_of(b->m, word), 1);
+    return sm_emit(b, tests[varying->form % 3], sm_declare_bool_type(b), SM_OPERANDS(choice, one));
+}
+
 sm_id sm_emit_select(sm_builder *b, sm_id condition, sm_id if_true, sm_id if_false)
 {
     sm_id type = sm_type_of(b->m, if_true);

@@ -1,14 +1,9 @@
 #include "analysis/calls.h"
-#include "ir/features.h"
 #include "morph/define.h"
 #include "morph/function/wrappers.h"
+#include "morph/modern/needs.h"
 
 typedef Sm__AddEarlyTerminatorWrapper entry;
-
-static bool can_terminate_invocation(const sm_module *m)
-{
-    return sm_minor_version(m) >= 6 || sm_has_extension(m, "SPV_KHR_terminate_invocation");
-}
 
 /* Whether the stage allows the terminator is a question for whoever adds a call. */
 static sm_verdict check(sm_state *s, const entry *t)
@@ -17,7 +12,8 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_NEED(sm_is_early_terminator(t->opcode), "the opcode is not an early terminator");
     SM_NEED(sm_procedure_type(m), "there is no type for a void function without parameters");
 
-    SM_UNSOUND_IF(t->opcode == SpvOpTerminateInvocation && !can_terminate_invocation(m),
+    SM_UNSOUND_IF(t->opcode == SpvOpTerminateInvocation &&
+                      !sm_has_extension_for(m, SM_FEATURE_TERMINATE),
                   "OpTerminateInvocation needs SPIR-V 1.6 or its extension");
     return SM_ALL_FINE;
 }

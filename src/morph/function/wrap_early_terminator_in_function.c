@@ -36,7 +36,7 @@ static void apply(sm_state *s, const entry *t)
 static void propose(sm_proposer *p)
 {
     const sm_inst *exit = SM_PICK_OP(p, SpvOpKill, SpvOpUnreachable, SpvOpTerminateInvocation);
-    if (exit && sm_is_early_terminator(exit->op))
+    if (exit)
         sm_propose_wrapping(p, exit);
 }
 

@@ -40,14 +40,14 @@ static const char *extension_of(sm_feature feature)
                                              : "SPV_KHR_non_semantic_info";
 }
 
-static bool has_in_effect(const sm_module *m, sm_feature feature)
+bool sm_has_extension_for(const sm_module *m, sm_feature feature)
 {
     return sm_minor_version(m) >= 6 || sm_has_extension(m, extension_of(feature));
 }
 
 bool sm_may_have_extension(const sm_proposer *p, sm_feature feature)
 {
-    return p->features & feature || has_in_effect(p->module, feature);
+    return p->features & feature || sm_has_extension_for(p->module, feature);
 }
 
 static sm_operands string_alone(sm_module *m, const char *text)
@@ -57,7 +57,7 @@ static sm_operands string_alone(sm_module *m, const char *text)
 
 void sm_require_extension(sm_module *m, sm_feature feature)
 {
-    if (!has_in_effect(m, feature))
+    if (!sm_has_extension_for(m, feature))
         sm_insert(m, sm_end_of_section(SM_EXTENSIONS), SpvOpExtension, 0, 0,
                   string_alone(m, extension_of(feature)));
 }

@@ -10,6 +10,7 @@
 bool sm_may_have_capability(const sm_proposer *p, SpvCapability capability);
 
 /* The three that are part of SPIR-V 1.6: SM_FEATURE_DEMOTE, _TERMINATE and _NON_SEMANTIC. */
+bool sm_has_extension_for(const sm_module *m, sm_feature feature);
 bool sm_may_have_extension(const sm_proposer *p, sm_feature feature);
 void sm_require_extension(sm_module *m, sm_feature feature);
 

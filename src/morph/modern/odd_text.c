@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ir/operands.h"
+#include "morph/pick.h"
 
 enum {
     MOST_POINTS = 256,
@@ -163,7 +164,7 @@ sm_operands sm_draw_odd_name(sm_proposer *p)
     if (choice < 85)
         return points_of(p, sm_arena_format(scratch, "%.64s%s", present_name(p), suffix));
     /* What a translator makes of an id that has no name. */
-    const sm_inst *other = sm_random_site(&p->sites, p->module, &p->random, SM_SITE_SCALAR);
+    const sm_inst *other = sm_pick(p, SM_SITE_SCALAR);
     return points_of(p, sm_arena_format(scratch, "_%u%s", other ? other->id : 1, suffix));
 }
 

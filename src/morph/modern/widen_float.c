@@ -37,11 +37,9 @@ static sm_verdict check(sm_state *s, const entry *t)
     return SM_ALL_FINE;
 }
 
-static sm_id scale(sm_builder *b, SpvOp op, sm_id value, uint64_t biased_exponent)
+static sm_id scale(sm_builder *b, sm_id value, uint64_t biased_exponent)
 {
-    sm_id type = sm_type_of(b->m, value);
-    sm_id factor = sm_declare_number(b, type, biased_exponent << FRACTION_BITS);
-    return sm_emit(b, op, type, SM_OPERANDS(value, factor));
+    return sm_emit_with_number(b, SpvOpFMul, value, biased_exponent << FRACTION_BITS);
 }
 
 static void apply(sm_state *s, const entry *t)
@@ -54,8 +52,8 @@ static void apply(sm_state *s, const entry *t)
     sm_id wide = sm_declare_vector_type(&b, sm_declare_float_type(&b, 64), sm_lane_count(m, type));
     value = sm_emit(&b, SpvOpFConvert, wide, SM_OPERANDS(value));
     if (t->exponent) {
-        value = scale(&b, SpvOpFMul, value, EXPONENT_BIAS + t->exponent);
-        value = scale(&b, SpvOpFMul, value, EXPONENT_BIAS - t->exponent);
+        value = scale(&b, value, EXPONENT_BIAS + t->exponent);
+        value = scale(&b, value, EXPONENT_BIAS - t->exponent);
     }
     sm_set_arg(m, use.user, use.index, sm_emit(&b, SpvOpFConvert, type, SM_OPERANDS(value)));
 }

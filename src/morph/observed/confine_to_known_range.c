@@ -68,8 +68,7 @@ static sm_id confined(sm_builder *b, uint32_t form, sm_id value, sm_interval ran
     }
     if (form == FORM(MASK)) {
         uint32_t mask = range.most ? UINT32_MAX >> __builtin_clz(range.most) : 0;
-        return sm_emit(b, SpvOpBitwiseAnd, type,
-                       SM_OPERANDS(value, sm_declare_number(b, type, mask)));
+        return sm_emit_with_number(b, SpvOpBitwiseAnd, value, mask);
     }
     bool is_field = form == FORM(SIGN_EXTENSION);
     sm_id low = sm_declare_number(b, type, is_field ? 0 : range.least);

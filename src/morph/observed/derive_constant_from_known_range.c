@@ -40,7 +40,7 @@ static void apply(sm_state *s, const entry *t)
                              SM_OPERANDS(value, sm_declare_number(&b, type, range.most)));
     uint32_t rest = sm_arg(m, constant, 0) - range.most;
     if (rest)
-        value = sm_emit(&b, SpvOpIAdd, type, SM_OPERANDS(value, sm_declare_number(&b, type, rest)));
+        value = sm_emit_with_number(&b, SpvOpIAdd, value, rest);
     sm_set_arg(m, use.user, use.index, value);
 }
 

@@ -5,15 +5,6 @@
 
 typedef Sm__ReplaceOpphiIdFromDeadPredecessor entry;
 
-/* The operand that holds the phi's value for `parent`; `arg_count` or more if there is none. */
-static uint32_t value_index(const sm_module *m, const sm_inst *phi, sm_id parent)
-{
-    uint32_t index = 0;
-    while (index < phi->arg_count && sm_arg(m, phi, index + 1) != parent)
-        index += 2;
-    return index;
-}
-
 static sm_verdict check(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
@@ -21,7 +12,7 @@ static sm_verdict check(sm_state *s, const entry *t)
     const sm_inst *parent = sm_def_as(m, t->pred_label_id, SpvOpLabel);
     sm_trust dead = sm_claim_on(&s->facts, SM_DEAD, t->pred_label_id);
     SM_NEED(phi, "there is no such phi");
-    uint32_t index = value_index(m, phi, t->pred_label_id);
+    uint32_t index = parent ? sm_phi_operand_for(m, phi, parent) : 0;
     SM_NEED(parent && dead && index < phi->arg_count, "the label is no dead predecessor");
     SM_NEED(sm_type_of(m, t->replacement_id) == phi->type &&
                 sm_is_available_before(m, t->replacement_id, sm_terminator(m, parent)),
@@ -37,7 +28,7 @@ static void apply(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
     sm_inst *phi = sm_def(m, t->opphi_id);
-    sm_set_arg(m, phi, value_index(m, phi, t->pred_label_id), t->replacement_id);
+    sm_set_arg(m, phi, sm_phi_operand_for(m, phi, sm_def(m, t->pred_label_id)), t->replacement_id);
 }
 
 /* One of the first few phis that name the block as a parent. */
