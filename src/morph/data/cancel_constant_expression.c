@@ -1,4 +1,5 @@
 #include "morph/data/expression.h"
+#include "morph/data/operand.h"
 
 typedef Sm__CancelConstantExpression entry;
 
@@ -11,7 +12,7 @@ static uint32_t ids_needed(sm_expression expression, uint32_t lanes)
 static sm_verdict check(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
-    SM_INAPPLICABLE_FOR(sm_why_not_cancel_at(s, sm_resolve_use(m, t->use)));
+    SM_INAPPLICABLE_FOR(sm_why_not_reroute_lanes(s, sm_resolve_use(m, t->use)));
     SM_INAPPLICABLE_FOR(sm_why_not_expression(SM_EXPRESSION_OF(t)));
     uint32_t lanes = sm_lane_count(m, sm_type_of(m, t->use->id_of_interest));
     SM_NEED_IDS(t, ids_needed(SM_EXPRESSION_OF(t), lanes));

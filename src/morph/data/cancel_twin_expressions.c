@@ -1,6 +1,7 @@
 /* A compiler can fold the first twin by its constants, but not the second, whose constants are
  * hidden behind a varying zero. */
 #include "morph/data/expression.h"
+#include "morph/data/operand.h"
 #include "morph/divergence/varying.h"
 
 typedef Sm__CancelTwinExpressions entry;
@@ -15,7 +16,7 @@ static sm_verdict check(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
     sm_use use = sm_resolve_use(m, t->use);
-    SM_INAPPLICABLE_FOR(sm_why_not_cancel_at(s, use));
+    SM_INAPPLICABLE_FOR(sm_why_not_reroute_lanes(s, use));
     SM_INAPPLICABLE_FOR(sm_why_not_expression(SM_EXPRESSION_OF(t)));
     SM_INAPPLICABLE_FOR(sm_why_not_vary(s, t->varying, sm_point_for_use(m, use)));
     uint32_t lanes = sm_lane_count(m, sm_type_of(m, t->use->id_of_interest));

@@ -181,24 +181,6 @@ uint32_t *sm_draw_start(sm_proposer *p, uint32_t lanes)
     return words;
 }
 
-bool sm_is_lanewise(sm_module *m, const sm_inst *value, uint32_t unused)
-{
-    (void)unused;
-    return sm_is_scalar_type(m, sm_component_type(m, value->type)) &&
-           sm_lane_count(m, value->type) <= SM_FORMULA_LANES;
-}
-
-const char *sm_why_not_cancel_at(sm_state *s, sm_use use)
-{
-    sm_module *m = &s->module;
-    const char *reason = sm_why_not_reroute(s, use);
-    if (reason)
-        return reason;
-    return sm_is_lanewise(m, sm_def(m, sm_arg(m, use.user, use.index)), 0)
-               ? NULL
-               : "the operand is no scalar or vector";
-}
-
 sm_id sm_write_cancelling(sm_formula_writer *w, sm_id value, sm_id left, sm_id right)
 {
     sm_module *m = w->b->m;

@@ -31,11 +31,6 @@ sm_expression sm_draw_expression(sm_proposer *p, uint32_t lanes, bool must_speci
 sm_lanes sm_lanes_of(sm_operands words);
 uint32_t *sm_draw_start(sm_proposer *p, uint32_t lanes);
 
-/* A filter: a scalar, or a vector that formulas have lanes for. */
-bool sm_is_lanewise(sm_module *m, const sm_inst *value, uint32_t unused);
-/* Why the use is not of such a value or cannot be rerouted, or NULL. */
-const char *sm_why_not_cancel_at(sm_state *s, sm_use use);
-
 /* The value, in each lane where `left` and `right` are equal words. */
 sm_id sm_write_cancelling(sm_formula_writer *w, sm_id value, sm_id left, sm_id right);
 

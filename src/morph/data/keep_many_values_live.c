@@ -3,6 +3,7 @@
 #include "analysis/flow.h"
 #include "morph/control/loop_depth.h"
 #include "morph/data/expression.h"
+#include "morph/data/operand.h"
 #include "morph/divergence/varying.h"
 
 typedef Sm__KeepManyValuesLive entry;
@@ -30,7 +31,7 @@ static sm_verdict check(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
     sm_use use = sm_resolve_use(m, t->use);
-    SM_INAPPLICABLE_FOR(sm_why_not_cancel_at(s, use));
+    SM_INAPPLICABLE_FOR(sm_why_not_reroute_lanes(s, use));
     SM_NEED(t->count && t->count <= MOST_VALUES, "there are no values, or too many");
     SM_NEED_IDS(t, ids_needed(t->count));
     const sm_inst *early = sm_resolve(m, t->derive_before);

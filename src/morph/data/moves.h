@@ -2,6 +2,7 @@
 #ifndef SM_MORPH_DATA_MOVES_H
 #define SM_MORPH_DATA_MOVES_H
 
+#include "morph/data/carrier.h"
 #include "morph/data/nest.h"
 
 typedef enum {
@@ -44,7 +45,7 @@ static inline bool sm_is_variable_holder(uint32_t holder)
 uint32_t sm_part_count(sm_nesting nesting, uint32_t depth);
 
 enum {
-    SM_IDS_OF_HOLDERS = 2 + 2 * (SM_IDS_OF_VARIABLE + 1)
+    SM_IDS_OF_HOLDERS = 2 + 2 * (SM_IDS_OF_CARRIER + 1)
 };
 
 uint32_t sm_ids_of_move(const Sm__PartMove *move);

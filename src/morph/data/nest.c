@@ -1,30 +1,9 @@
 #include "morph/data/nest.h"
 
-#include "analysis/calls.h"
-#include "morph/memory/variable.h"
-
 enum {
     MOST_SCALARS = 128,
     DECOY_WORD = 0x3f400000, /* as a float, 0.75 */
 };
-
-bool sm_can_be_carried(sm_module *m, const sm_inst *value, uint32_t unused)
-{
-    (void)unused;
-    return !sm_type_summary(m, value->type).traits && sm_is_small_type(m, value->type) &&
-           sm_lane_count(m, value->type) <= SM_MOST_PARTS;
-}
-
-const char *sm_why_not_carry_operand(sm_state *s, sm_use use)
-{
-    sm_module *m = &s->module;
-    const char *reason = sm_why_not_reroute(s, use);
-    if (reason)
-        return reason;
-    return sm_can_be_carried(m, sm_def(m, sm_arg(m, use.user, use.index)), 0)
-               ? NULL
-               : "the operand's type is large or decorated";
-}
 
 /* `inner` is the opcode of the parts' type. */
 static bool can_hold(const sm_module *m, uint32_t outer, uint32_t inner, sm_id carried)
@@ -105,42 +84,4 @@ sm_id sm_declare_decoy(sm_builder *b, sm_id type)
     return is_number && sm_bit_width(b->m, type) == 32
                ? sm_declare_number(b, type, DECOY_WORD)
                : sm_declare_once(b, SpvOpConstantNull, type, SM_NO_OPERANDS);
-}
-
-const char *sm_why_not_keep_in_global(sm_state *s, const sm_inst *point)
-{
-    sm_module *m = &s->module;
-    const sm_inst *function = sm_function_of(m, point);
-    if (sm_callers_of(m, function)->promises_purity)
-        return "the function is declared to keep away from global memory";
-    /* Such a call may be added anywhere, even between the store and the load of an inlined copy. */
-    if (s->facts.claimed[SM_LIVESAFE].count && !sm_is_entry_point(m, function))
-        return "a call to a livesafe function might overwrite the variable";
-    /* An entry may add several. */
-    return sm_has_room_for_global(m) && m->global_variable_count < SM_MAX_GLOBAL_VARIABLES / 2
-               ? NULL
-               : "there is no room for more globals";
-}
-
-const char *sm_why_not_keep_in_class(sm_state *s, uint32_t storage_class, const sm_inst *point)
-{
-    if (storage_class == SpvStorageClassPrivate)
-        return sm_why_not_keep_in_global(s, point);
-    return storage_class == SpvStorageClassFunction ? NULL
-                                                    : "the class is neither Function nor Private";
-}
-
-uint32_t sm_draw_storage_class(sm_proposer *p, const sm_inst *point)
-{
-    return sm_chance(p, 30) && !sm_why_not_keep_in_global(p->state, point)
-               ? SpvStorageClassPrivate
-               : SpvStorageClassFunction;
-}
-
-sm_id sm_new_carrier(sm_builder *b, uint32_t storage_class, sm_id type, sm_id initializer)
-{
-    sm_id pointer = sm_declare_pointer_type(b, storage_class, type), id = sm_take_id(b);
-    sm_insert_variable(b->m, pointer, id, initializer,
-                       sm_function_of(b->m, sm_at(b->m, b->place.parent)));
-    return id;
 }

@@ -1,7 +1,8 @@
 #include "analysis/flow.h"
 #include "facts/reliance.h"
 #include "ir/decorations.h"
-#include "morph/data/nest.h"
+#include "morph/data/carrier.h"
+#include "morph/data/operand.h"
 
 typedef Sm__ReplacePhiWithVariable entry;
 
@@ -19,7 +20,7 @@ static sm_verdict check(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
     const sm_inst *phi = sm_def_as(m, t->phi_id, SpvOpPhi);
-    SM_NEED_IDS(t, SM_IDS_OF_VARIABLE);
+    SM_NEED_IDS(t, SM_IDS_OF_CARRIER);
     SM_NEED(phi && sm_is_reachable(m, sm_block_of(m, phi)), "it is no phi that can be reached");
     SM_NEED(sm_can_be_carried(m, phi, 0), "the phi's type is large, decorated or not plain");
     SM_NEED(!sm_needs_its_decorations(m, phi->id), "the phi is decorated");
@@ -55,7 +56,7 @@ static void propose(sm_proposer *p)
     if (phi)
         SM_TRY(p, replace_phi_with_variable, .phi_id = phi->id,
                .storage_class = sm_draw_storage_class(p, phi),
-               .fresh_ids = sm_fresh_range(p, SM_IDS_OF_VARIABLE));
+               .fresh_ids = sm_fresh_range(p, SM_IDS_OF_CARRIER));
 }
 
 SM_DEFINE_KIND(replace_phi_with_variable,

@@ -1,6 +1,8 @@
 /* Any moves will do, so long as what comes back to the operand is the value. The check follows
  * which innermost parts hold it. */
+#include "morph/data/carrier.h"
 #include "morph/data/moves.h"
+#include "morph/data/operand.h"
 #include "morph/divergence/varying.h"
 
 typedef Sm__RouteThroughAggregates entry;

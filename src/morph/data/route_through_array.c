@@ -1,4 +1,6 @@
+#include "morph/data/carrier.h"
 #include "morph/data/nest.h"
+#include "morph/data/operand.h"
 #include "morph/divergence/varying.h"
 
 typedef Sm__RouteThroughArray entry;

@@ -1,5 +1,7 @@
 #include "analysis/calls.h"
+#include "morph/data/carrier.h"
 #include "morph/data/nest.h"
+#include "morph/data/operand.h"
 
 typedef Sm__RouteThroughCall entry;
 

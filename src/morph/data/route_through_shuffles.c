@@ -1,6 +1,6 @@
 /* Any moves will do: each lane of the operand is then fetched from the last vector that has it. */
-#include "morph/data/expression.h"
 #include "morph/data/nest.h"
+#include "morph/data/operand.h"
 
 typedef Sm__RouteThroughShuffles entry;
 
@@ -78,7 +78,7 @@ static bool follow(vectors *all, const Sm__LaneMove *move)
 static sm_verdict check(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
-    SM_INAPPLICABLE_FOR(sm_why_not_cancel_at(s, sm_resolve_use(m, t->use)));
+    SM_INAPPLICABLE_FOR(sm_why_not_reroute_lanes(s, sm_resolve_use(m, t->use)));
     SM_NEED(t->n_moves && t->n_moves <= MOST_MOVES, "there are no moves, or too many");
     SM_NEED(t->filler_opcode == SpvOpConstantComposite || t->filler_opcode == SpvOpConstantNull ||
                 t->filler_opcode == SpvOpUndef,

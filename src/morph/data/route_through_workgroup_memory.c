@@ -1,7 +1,9 @@
 /* Each invocation keeps to slots of its own, so there is no race and no need for a barrier. */
 #include "analysis/calls.h"
 #include "ir/decorations.h"
+#include "morph/data/carrier.h"
 #include "morph/data/nest.h"
+#include "morph/data/operand.h"
 #include "morph/divergence/varying.h"
 
 typedef Sm__RouteThroughWorkgroupMemory entry;
@@ -16,7 +18,7 @@ typedef enum {
 } form;
 
 enum {
-    IDS = SM_IDS_OF_VARYING + SM_IDS_OF_LEVEL + SM_IDS_OF_VARIABLE + SM_IDS_OF_DECOY + 12,
+    IDS = SM_IDS_OF_VARYING + SM_IDS_OF_LEVEL + SM_IDS_OF_CARRIER + SM_IDS_OF_DECOY + 12,
     GUARANTEED_BYTES = 16384,
     MOST_ALIGNMENT = 32,
 };

@@ -1,5 +1,6 @@
 /* The new constants have no SpecId, so no host can change them. */
 #include "morph/data/expression.h"
+#include "morph/data/operand.h"
 
 typedef Sm__SpecializeConstant entry;
 
@@ -35,7 +36,7 @@ static bool survives_selection(const sm_module *m, const sm_inst *constant)
 static sm_verdict check(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
-    SM_INAPPLICABLE_FOR(sm_why_not_cancel_at(s, sm_resolve_use(m, t->use)));
+    SM_INAPPLICABLE_FOR(sm_why_not_reroute_lanes(s, sm_resolve_use(m, t->use)));
     const sm_inst *value = sm_def(m, t->use->id_of_interest);
     SM_NEED(is_suitable_constant(m, value, 0), "the operand is no constant of 32 bits or Boolean");
     SM_NEED(survives_selection(m, value), "OpSpecConstantOp need not keep such a float");
