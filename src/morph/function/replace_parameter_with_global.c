@@ -7,12 +7,12 @@
 
 typedef Sm__ReplaceParameterWithGlobal entry;
 
-static sm_new_variable global_of(sm_state *s, const entry *t)
+static sm_variable_plan global_of(sm_state *s, const entry *t)
 {
     sm_id type = sm_type_of(&s->module, t->parameter_id);
-    return (sm_new_variable){t->global_variable_fresh_id, type,
-                             sm_find_zero(&s->facts, &s->module, type, false),
-                             SpvStorageClassPrivate};
+    return (sm_variable_plan){t->global_variable_fresh_id, type,
+                              sm_find_zero(&s->facts, &s->module, type, false),
+                              SpvStorageClassPrivate};
 }
 
 /* A livesafe callee stays so. A call that is added later stores nothing, and it then reads the zero
@@ -21,8 +21,8 @@ static sm_verdict check(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
     SM_INAPPLICABLE_FOR(sm_why_not_data_parameter(m, t->parameter_id));
-    sm_new_variable global = global_of(s, t);
-    SM_INAPPLICABLE_FOR(sm_why_not_declare(m, global));
+    sm_variable_plan global = global_of(s, t);
+    SM_INAPPLICABLE_FOR(sm_why_not_add_variable(m, global));
 
     const sm_inst *parameter = sm_def(m, t->parameter_id), *function = sm_function_of(m, parameter);
     SM_UNSOUND_FOR(sm_why_signature_is_fixed(m, function));
@@ -45,7 +45,7 @@ static void apply(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
     sm_inst *parameter = sm_def(m, t->parameter_id), *function = sm_function_of(m, parameter);
-    sm_new_variable global = global_of(s, t);
+    sm_variable_plan global = global_of(s, t);
     sm_add_variable(m, global, NULL);
 
     uint32_t dropped = sm_argument_index(m, parameter), count = sm_parameter_count(m, function) - 1;

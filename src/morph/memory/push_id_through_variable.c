@@ -6,10 +6,10 @@
 
 typedef Sm__PushIdThroughVariable entry;
 
-static sm_new_variable variable_of(const sm_module *m, const entry *t)
+static sm_variable_plan variable_of(const sm_module *m, const entry *t)
 {
-    return (sm_new_variable){t->variable_id, sm_type_of(m, t->value_id), t->initializer_id,
-                             t->variable_storage_class};
+    return (sm_variable_plan){t->variable_id, sm_type_of(m, t->value_id), t->initializer_id,
+                              t->variable_storage_class};
 }
 
 static sm_verdict check(sm_state *s, const entry *t)
@@ -20,7 +20,7 @@ static sm_verdict check(sm_state *s, const entry *t)
             "nothing can be inserted there, or the block is unreachable");
     SM_NEED(sm_type_of(m, t->value_id) && sm_is_available_before(m, t->value_id, point),
             "the value is none, or is not available there");
-    SM_INAPPLICABLE_FOR(sm_why_not_declare(m, variable_of(m, t)));
+    SM_INAPPLICABLE_FOR(sm_why_not_add_variable(m, variable_of(m, t)));
     SM_NEED(sm_is_any_constant(m, t->initializer_id), "the initializer is not a constant");
 
     SM_UNSOUND_FOR(sm_why_not_keep_in(s, variable_of(m, t), sm_function_of(m, point)));
@@ -31,7 +31,7 @@ static void apply(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
     const sm_inst *point = sm_resolve(m, t->instruction_descriptor);
-    sm_new_variable variable = variable_of(m, t);
+    sm_variable_plan variable = variable_of(m, t);
     sm_add_variable(m, variable, sm_function_of(m, point));
     sm_insert(m, sm_before(point), SpvOpStore, 0, 0, SM_OPERANDS(variable.id, t->value_id));
     sm_insert(m, sm_before(point), SpvOpLoad, variable.pointee, t->value_synonym_id,
@@ -49,7 +49,7 @@ static void propose(sm_proposer *p)
     const sm_inst *point = sm_pick_point_before_use(p, value);
     if (!point || !sm_is_available_before(m, value->id, point))
         return;
-    sm_new_variable variable = sm_plan_variable(p, value->type, sm_function_of(m, point));
+    sm_variable_plan variable = sm_plan_variable(p, value->type, sm_function_of(m, point));
     if (variable.id)
         SM_TRY(p, push_id_through_variable, .value_id = value->id, .value_synonym_id = sm_fresh(p),
                .variable_id = variable.id, .initializer_id = variable.initializer,

@@ -6,10 +6,10 @@
 
 typedef Sm__ReplaceCopyObjectWithStoreLoad entry;
 
-static sm_new_variable variable_of(const sm_module *m, const entry *t)
+static sm_variable_plan variable_of(const sm_module *m, const entry *t)
 {
-    return (sm_new_variable){t->fresh_variable_id, sm_type_of(m, t->copy_object_result_id),
-                             t->variable_initializer_id, t->variable_storage_class};
+    return (sm_variable_plan){t->fresh_variable_id, sm_type_of(m, t->copy_object_result_id),
+                              t->variable_initializer_id, t->variable_storage_class};
 }
 
 static sm_verdict check(sm_state *s, const entry *t)
@@ -18,7 +18,7 @@ static sm_verdict check(sm_state *s, const entry *t)
     const sm_inst *copy = sm_def_as(m, t->copy_object_result_id, SpvOpCopyObject);
     SM_NEED(copy && sm_block_of(m, copy) && !sm_is_pointer(m, copy->id),
             "there is no such copy, or it is of a pointer");
-    SM_INAPPLICABLE_FOR(sm_why_not_declare(m, variable_of(m, t)));
+    SM_INAPPLICABLE_FOR(sm_why_not_add_variable(m, variable_of(m, t)));
     SM_NEED(sm_is_any_constant(m, t->variable_initializer_id), "the initializer is not a constant");
 
     SM_UNSOUND_IF(sm_needs_its_decorations(m, copy->id), "the copy would lose its decorations");
@@ -42,7 +42,7 @@ static void apply(sm_state *s, const entry *t)
     sm_inst *copy = sm_def(m, id);
     sm_id source = sm_arg(m, copy, 0);
     bool is_doubtful = has_outlived_source(s, copy);
-    sm_new_variable variable = variable_of(m, t);
+    sm_variable_plan variable = variable_of(m, t);
     sm_add_variable(m, variable, sm_function_of(m, copy));
     const sm_inst *store =
         sm_insert(m, sm_before(copy), SpvOpStore, 0, 0, SM_OPERANDS(variable.id, source));
@@ -64,7 +64,7 @@ static void propose(sm_proposer *p)
     const sm_inst *copy = SM_PICK_OP(p, SpvOpCopyObject);
     if (!copy || sm_needs_its_decorations(m, copy->id) || has_outlived_source(p->state, copy))
         return;
-    sm_new_variable variable = sm_plan_variable(p, copy->type, sm_function_of(m, copy));
+    sm_variable_plan variable = sm_plan_variable(p, copy->type, sm_function_of(m, copy));
     if (variable.id)
         SM_TRY(p, replace_copy_object_with_store_load, .copy_object_result_id = copy->id,
                .fresh_variable_id = variable.id, .variable_storage_class = variable.storage_class,

@@ -18,17 +18,17 @@ void sm_insert_variable(sm_module *m, sm_id pointer_type, sm_id id, sm_id initia
         sm_list_in_interfaces(m, variable, NULL);
 }
 
-static sm_id pointer_type_of(const sm_module *m, sm_new_variable variable)
+static sm_id pointer_type_of(const sm_module *m, sm_variable_plan variable)
 {
     return sm_first_pointer_type(m, variable.storage_class, variable.pointee);
 }
 
-static bool is_private(sm_new_variable variable)
+static bool is_private(sm_variable_plan variable)
 {
     return variable.storage_class == SpvStorageClassPrivate;
 }
 
-const char *sm_why_not_declare(const sm_module *m, sm_new_variable variable)
+const char *sm_why_not_add_variable(const sm_module *m, sm_variable_plan variable)
 {
     if (!is_private(variable) && variable.storage_class != SpvStorageClassFunction)
         return "the class is neither Function nor Private";
@@ -41,7 +41,7 @@ const char *sm_why_not_declare(const sm_module *m, sm_new_variable variable)
                : NULL;
 }
 
-const char *sm_why_not_access_new(sm_module *m, sm_new_variable variable, const sm_inst *function)
+const char *sm_why_not_access_new(sm_module *m, sm_variable_plan variable, const sm_inst *function)
 {
     if (is_private(variable) && sm_callers_of(m, function)->promises_purity)
         return "the function is declared to keep away from global memory";
@@ -69,14 +69,14 @@ static bool may_run_under_livesafe_call(sm_state *s, const sm_inst *function)
 }
 
 /* Such a call may be added anywhere, even between the store and the load of an inlined copy. */
-const char *sm_why_not_keep_in(sm_state *s, sm_new_variable variable, const sm_inst *function)
+const char *sm_why_not_keep_in(sm_state *s, sm_variable_plan variable, const sm_inst *function)
 {
     if (is_private(variable) && may_run_under_livesafe_call(s, function))
         return "a call to a livesafe function would overwrite memory that matters";
     return sm_why_not_access_new(&s->module, variable, function);
 }
 
-void sm_add_variable(sm_module *m, sm_new_variable variable, const sm_inst *function)
+void sm_add_variable(sm_module *m, sm_variable_plan variable, const sm_inst *function)
 {
     sm_insert_variable(m, pointer_type_of(m, variable), variable.id, variable.initializer,
                        function);
@@ -89,7 +89,7 @@ bool sm_is_small_type(sm_module *m, sm_id type)
            summary.leaves <= SM_MOST_LEAVES && summary.depth <= SM_MOST_DEPTH;
 }
 
-sm_new_variable sm_plan_variable(sm_proposer *p, sm_id pointee, const sm_inst *function)
+sm_variable_plan sm_plan_variable(sm_proposer *p, sm_id pointee, const sm_inst *function)
 {
     enum {
         MOST_LEAVES = 256
@@ -97,11 +97,11 @@ sm_new_variable sm_plan_variable(sm_proposer *p, sm_id pointee, const sm_inst *f
     sm_module *m = p->module;
     sm_type_info summary = sm_type_summary(m, pointee);
     if (summary.traits & (SM_TRAITS_NOT_PLAIN | SM_TRAIT_LAYOUT) || summary.leaves > MOST_LEAVES)
-        return (sm_new_variable){0};
+        return (sm_variable_plan){0};
     bool global = sm_chance(p, 40) && !sm_callers_of(m, function)->promises_purity &&
                   !may_run_under_livesafe_call(p->state, function);
     uint32_t storage_class = global ? SpvStorageClassPrivate : SpvStorageClassFunction;
     sm_supply_pointer_type(p, storage_class, pointee);
     sm_id zero = sm_supply_zero(p, pointee, SM_RELEVANT_CONSTANT);
-    return (sm_new_variable){sm_fresh(p), pointee, zero, storage_class};
+    return (sm_variable_plan){sm_fresh(p), pointee, zero, storage_class};
 }

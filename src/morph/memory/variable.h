@@ -14,24 +14,24 @@ void sm_insert_variable(sm_module *m, sm_id pointer_type, sm_id id, sm_id initia
 typedef struct {
     sm_id id, pointee, initializer;
     uint32_t storage_class;
-} sm_new_variable;
+} sm_variable_plan;
 
 /* Why the entry is inapplicable. It is left to the caller whether the initializer is a constant. */
-const char *sm_why_not_declare(const sm_module *m, sm_new_variable variable);
+const char *sm_why_not_add_variable(const sm_module *m, sm_variable_plan variable);
 
 /* Why it is unsound to make the variable and access it in `function`. */
-const char *sm_why_not_access_new(sm_module *m, sm_new_variable variable, const sm_inst *function);
+const char *sm_why_not_access_new(sm_module *m, sm_variable_plan variable, const sm_inst *function);
 
 /* Likewise, where what `function` stores there must last until it is loaded. */
-const char *sm_why_not_keep_in(sm_state *s, sm_new_variable variable, const sm_inst *function);
+const char *sm_why_not_keep_in(sm_state *s, sm_variable_plan variable, const sm_inst *function);
 
-void sm_add_variable(sm_module *m, sm_new_variable variable, const sm_inst *function);
+void sm_add_variable(sm_module *m, sm_variable_plan variable, const sm_inst *function);
 
 /* Small enough for sm_supply_zero to give a zero that sm_find_zero finds. */
 bool sm_is_small_type(sm_module *m, sm_id type);
 
 /* Chooses a class that suits `function`, and supplies the pointer type and a zero. The id is 0 if
  * the type does not suit a variable. */
-sm_new_variable sm_plan_variable(sm_proposer *p, sm_id pointee, const sm_inst *function);
+sm_variable_plan sm_plan_variable(sm_proposer *p, sm_id pointee, const sm_inst *function);
 
 #endif
