@@ -5,6 +5,7 @@
 
 typedef Sm__RouteThroughArray entry;
 
+/* Sequences hold these numbers. */
 typedef enum {
     SPOIL_NEIGHBOUR,
     COPY_THEN_SPOIL,

@@ -5,6 +5,7 @@
 
 typedef Sm__RouteThroughCall entry;
 
+/* Sequences hold these numbers. */
 typedef enum {
     BY_VALUE,
     FROM_POINTER, /* which the callee then overwrites */

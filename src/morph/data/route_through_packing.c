@@ -15,6 +15,7 @@ typedef struct {
     uint32_t floats, kept, set;
 } round_trip;
 
+/* Sequences hold the numbers of these rows. */
 static const round_trip trips[] = {
     {GLSLstd450UnpackUnorm4x8, GLSLstd450PackUnorm4x8, 4, UINT32_MAX, 0},
     {GLSLstd450UnpackUnorm2x16, GLSLstd450PackUnorm2x16, 2, UINT32_MAX, 0},

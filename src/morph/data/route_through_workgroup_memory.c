@@ -8,6 +8,7 @@
 
 typedef Sm__RouteThroughWorkgroupMemory entry;
 
+/* Sequences hold these numbers. */
 typedef enum {
     OWN_SLOT,
     MIRRORED_SLOT,

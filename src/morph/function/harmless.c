@@ -58,6 +58,15 @@ static bool has_ordinary_type(sm_module *m, const sm_inst *inst)
            sm_is_plain_type(m, inst->type);
 }
 
+static bool has_back_edge_without_exit(sm_module *m, const sm_inst *loop)
+{
+    const sm_inst *back_edge = sm_back_edge_block(m, loop);
+    if (!back_edge)
+        return false;
+    const sm_inst *branch = sm_terminator(m, back_edge);
+    return sm_arg(m, branch, 1) != sm_arg(m, loop, 0) && sm_arg(m, branch, 2) != sm_arg(m, loop, 0);
+}
+
 static const char *why_not_instruction(sm_state *s, const sm_inst *inst, const sm_module *before)
 {
     sm_module *m = &s->module;
@@ -69,14 +78,8 @@ static const char *why_not_instruction(sm_state *s, const sm_inst *inst, const s
         return "it makes a value that may be undefined";
     if (!sm_is_access_chain(inst->op) && sm_may_trap(s, inst))
         return "it holds an operation that is not defined for all operands";
-    const sm_inst *loop = inst->op == SpvOpLoopMerge ? inst : NULL,
-                  *back_edge = loop ? sm_back_edge_block(m, loop) : NULL;
-    if (back_edge) {
-        const sm_inst *branch = sm_terminator(m, back_edge);
-        if (sm_arg(m, branch, 1) != sm_arg(m, loop, 0) &&
-            sm_arg(m, branch, 2) != sm_arg(m, loop, 0))
-            return "the limit does not end a loop";
-    }
+    if (inst->op == SpvOpLoopMerge && has_back_edge_without_exit(m, inst))
+        return "the limit does not end a loop";
     for (uint32_t i = 0; i < inst->arg_count; i++) {
         const sm_inst *used = sm_arg_is_id(m, inst, i) ? sm_def(m, sm_arg(m, inst, i)) : NULL;
         const char *reason =

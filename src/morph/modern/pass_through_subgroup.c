@@ -9,6 +9,9 @@ typedef Sm__PassThroughSubgroup entry;
 
 enum {
     IDS = 10,
+    CLUSTER_SIZE = 1,
+    SHUFFLE_DISTANCE = 0,
+    /* The bits of `types`. */
     INTS = 1,
     FLOATS = 2,
     BOOLS = 4,
@@ -20,7 +23,7 @@ typedef struct {
     SpvOp op;
     SpvCapability capability;
     uint8_t types;
-    bool needs_agreement; /* for arithmetic: unless it is on clusters of one */
+    bool needs_agreement; /* all invocations must have one value, unless each is a cluster */
 } identity;
 
 #define IDENTITY(op, capability, types, agreement)                                           \
@@ -176,8 +179,10 @@ static void apply(sm_state *s, const entry *t)
     operands[count++] = t->use->id_of_interest;
     if (t->opcode == SpvOpGroupNonUniformShuffle)
         operands[count++] = emit_own_id(&b);
-    else if (is_clustered(t) || !identity_of(t->opcode)->needs_agreement)
-        operands[count++] = sm_declare_word(&b, is_clustered(t));
+    else if (is_clustered(t))
+        operands[count++] = sm_declare_word(&b, CLUSTER_SIZE);
+    else if (!identity_of(t->opcode)->needs_agreement)
+        operands[count++] = sm_declare_word(&b, SHUFFLE_DISTANCE);
     sm_id type = sm_type_of(m, t->use->id_of_interest);
     sm_set_arg(m, use.user, use.index,
                sm_emit(&b, t->opcode, type, (sm_operands){operands, count}));
@@ -194,9 +199,10 @@ static void propose(sm_proposer *p)
         &identities[sm_below(p, sm_chance(p, 35) ? SHUFFLES : SM_COUNT_OF(identities))];
     entry t = {.opcode = how->op};
     if (is_arithmetic(how->op))
-        t.group_operation = !how->needs_agreement || sm_chance(p, 30)
-                                ? SpvGroupOperationClusteredReduce
-                                : sm_below(p, 2);
+        t.group_operation =
+            !how->needs_agreement || sm_chance(p, 30)
+                ? SpvGroupOperationClusteredReduce
+                : sm_between(p, SpvGroupOperationReduce, SpvGroupOperationInclusiveScan);
     if (!sm_may_have_capability(p, capability_of(&t)))
         return;
     sm_use use = sm_pick_operand(p, takes, how->op);

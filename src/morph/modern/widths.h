@@ -7,7 +7,7 @@
 enum {
     SM_IDS_OF_RESIZING = 3,
     SM_IDS_OF_DETOUR = 16,
-    SM_DETOUR_FORMS = 8,
+    SM_DETOUR_FORMS = 8, /* a sequence's form counts modulo this, so it cannot grow */
 };
 
 /* The integer type that has as many lanes as `like`. It takes up to two ids. */
