@@ -59,12 +59,13 @@ static json_t *next_symbol(const json_t *taken, uint32_t *serial)
     }
 }
 
+/* `taken` gets every name that there will be: true for one that stays, false for a new one. */
 static bool choose_names(sm_transforming *t, const configuration *c, sm_inst_list named,
                          json_t *taken, json_t *map)
 {
     for (uint32_t i = 0; i < named.count; i++)
         if (!is_chosen(c, name_of(t->m, named.items[i])))
-            json_object_set_nocheck(taken, name_of(t->m, named.items[i]), json_null());
+            json_object_set_nocheck(taken, name_of(t->m, named.items[i]), json_true());
     for (uint32_t i = 0, serial = 0; i < named.count; i++) {
         const char *name = name_of(t->m, named.items[i]);
         if (!is_chosen(c, name) || json_object_get(map, name))
@@ -78,7 +79,7 @@ static bool choose_names(sm_transforming *t, const configuration *c, sm_inst_lis
         if (json_object_get(taken, json_string_value(symbol)))
             return sm_fail_input(t->error, "two names would become '%s'",
                                  json_string_value(symbol));
-        json_object_set(taken, json_string_value(symbol), json_null());
+        json_object_set(taken, json_string_value(symbol), json_false());
     }
     return true;
 }
@@ -120,7 +121,7 @@ static void tell_host(sm_host_changes *host, json_t *map, const json_t *taken)
     {
         const char *name = json_string_value(value);
         json_t *renamed = json_object_get(map, name);
-        if (renamed || json_object_get(taken, name) == json_null())
+        if (renamed || json_is_true(json_object_get(taken, name)))
             json_object_set(merged, key, renamed ? renamed : value);
         json_object_del(map, name);
     }

@@ -852,6 +852,14 @@ class Renamer(TransformTest):
         self.transform(*self.configuration(inverse), source="out.spv")
         self.assertEqual(self.read("out.spv"), self.read("t.spv"))
 
+    def test_a_name_that_has_gone_is_not_mapped_to_a_later_symbol(self):
+        self.assemble(SEVERAL)
+        names = self.transform(
+            "--rename", "--single-entry-point", "tint_symbol_1", "--rename")["names"]
+        self.assertEqual(names["second"], "tint_symbol")
+        self.assertNotIn("first", names)
+        self.assertCountEqual(names.values(), self.names())
+
     def test_an_entry_point_that_reflection_names_is_not_renamed(self):
         self.assemble(REFLECTED)
         self.refuses(["--rename"], "rename", "ClspvReflection")
