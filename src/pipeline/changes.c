@@ -1,54 +1,5 @@
 #include "pipeline/changes.h"
 
-#include "ir/decorations.h"
-
-json_t *sm_point_to_json(sm_binding_point point)
-{
-    return json_pack("[II]", (json_int_t)point.set, (json_int_t)point.binding);
-}
-
-/* Of a variable, typed or not. */
-static bool find_binding(const sm_module *m, sm_id variable, sm_binding_point *point)
-{
-    return sm_find_decoration(m, variable, SpvDecorationDescriptorSet, &point->set) &&
-           sm_find_decoration(m, variable, SpvDecorationBinding, &point->binding);
-}
-
-static int order_variables(const void *left, const void *right)
-{
-    const sm_bound_variable *a = left, *b = right;
-    int order = sm_order_points(a->at, b->at);
-    return order ? order : (a->id > b->id) - (a->id < b->id);
-}
-
-sm_bound_variables sm_list_bound_variables(sm_module *m)
-{
-    sm_bound_variables variables = {0};
-    sm_for_children(inst, m, sm_at(m, SM_GLOBALS)) {
-        sm_bound_variable variable = {.id = inst->id};
-        if (find_binding(m, inst->id, &variable.at))
-            sm_list_push(&m->scratch, &variables, variable);
-    }
-    if (variables.count)
-        qsort(variables.items, variables.count, sizeof *variables.items, order_variables);
-    return variables;
-}
-
-const sm_bound_variable *sm_first_bound_at(const sm_bound_variables *variables,
-                                           sm_binding_point point)
-{
-    uint32_t low = 0, high = variables->count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (sm_order_points(variables->items[middle].at, point) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    bool found = low < variables->count && !sm_order_points(variables->items[low].at, point);
-    return found ? &variables->items[low] : NULL;
-}
-
 void sm_start_host_changes(sm_host_changes *changes, sm_module *m)
 {
     sm_host_changes_free(changes);
@@ -77,7 +28,7 @@ void sm_settle_host_changes(sm_host_changes *changes, const sm_module *m)
     sm_host_binding *bindings = changes->bindings.items;
     uint32_t count = 0;
     for (uint32_t i = 0; i < changes->bindings.count; i++)
-        if (find_binding(m, bindings[i].variable, &bindings[i].at))
+        if (sm_find_binding(m, bindings[i].variable, &bindings[i].at))
             bindings[count++] = bindings[i];
     changes->bindings.count = count;
     if (count)

@@ -2,33 +2,8 @@
 #ifndef SM_PIPELINE_CHANGES_H
 #define SM_PIPELINE_CHANGES_H
 
-#include "ir/module.h"
+#include "pipeline/bindings.h"
 #include "pipeline/vertex_format.h"
-
-typedef struct {
-    uint32_t set, binding;
-} sm_binding_point;
-
-static inline int sm_order_points(sm_binding_point a, sm_binding_point b)
-{
-    return a.set != b.set ? (a.set > b.set) - (a.set < b.set)
-                          : (a.binding > b.binding) - (a.binding < b.binding);
-}
-
-json_t *sm_point_to_json(sm_binding_point point);
-
-typedef struct {
-    sm_binding_point at;
-    sm_id id;
-} sm_bound_variable;
-
-typedef SM_LIST(sm_bound_variable) sm_bound_variables;
-
-/* By binding, in the module's scratch arena. */
-sm_bound_variables sm_list_bound_variables(sm_module *m);
-/* Among those. NULL if there is none. */
-const sm_bound_variable *sm_first_bound_at(const sm_bound_variables *variables,
-                                           sm_binding_point point);
 
 typedef enum {
     SM_ORIGINAL_CONTENT,

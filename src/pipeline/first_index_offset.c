@@ -5,7 +5,6 @@
 #include "ir/decorations.h"
 #include "ir/types.h"
 #include "pipeline/transform.h"
-#include "run/overrides.h"
 
 enum {
     MOST_IDS_PER_READ = 24,

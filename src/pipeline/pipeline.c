@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "ir/binary.h"
 #include "pipeline/transform.h"
-#include "run/overrides.h"
 #include "sequence/json.h"
 
 enum {

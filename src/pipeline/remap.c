@@ -4,7 +4,6 @@
 #include "base/map.h"
 #include "ir/decorations.h"
 #include "pipeline/access.h"
-#include "run/overrides.h"
 
 const char *const sm_access_names[] = {"undefined", "read", "write", "read-write", NULL};
 

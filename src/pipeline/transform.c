@@ -1,10 +1,7 @@
 #include "pipeline/transform.h"
 
-#include <errno.h>
-#include <inttypes.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "ir/features.h"
 #include "ir/operands.h"
 
@@ -12,85 +9,6 @@ enum {
     NAME_WORD = 2,                      /* of an OpEntryPoint */
     UNTYPED_POINTERS_CAPABILITY = 4473, /* by number, since older headers lack it */
 };
-
-bool sm_require_key(const json_t *object, const char *key, sm_error *error)
-{
-    return json_object_get(object, key) || sm_fail_input(error, "\"%s\" is missing", key);
-}
-
-bool sm_text_from_json(const json_t *object, const char *key, const char **text, sm_error *error)
-{
-    const json_t *value = json_object_get(object, key);
-    if (value)
-        *text = json_string_value(value);
-    return !value || *text || sm_fail_input(error, "\"%s\" must be a string", key);
-}
-
-bool sm_list_from_json(const json_t *object, const char *key, json_t **list, sm_error *error)
-{
-    *list = json_object_get(object, key);
-    return !*list || json_is_array(*list) || sm_fail_input(error, "\"%s\" must be a list", key);
-}
-
-bool sm_seed_from_json(const json_t *object, const char *key, uint64_t *seed, sm_error *error)
-{
-    const json_t *value = json_object_get(object, key);
-    const char *digits = json_string_value(value);
-    if (!value)
-        return true;
-    if (json_is_integer(value) && json_integer_value(value) >= 0) {
-        *seed = (uint64_t)json_integer_value(value);
-        return true;
-    }
-    if (digits && *digits && !digits[strspn(digits, "0123456789")]) {
-        errno = 0;
-        *seed = strtoull(digits, NULL, 10);
-        if (!errno)
-            return true;
-    }
-    return sm_fail_input(error, "\"%s\" must be a whole number of 64 bits, plain or quoted", key);
-}
-
-static bool is_word(const json_t *value)
-{
-    return json_is_integer(value) && (uint64_t)json_integer_value(value) <= UINT32_MAX;
-}
-
-bool sm_point_from_json(const json_t *object, const char *key, sm_binding_point *point,
-                        sm_error *error)
-{
-    const json_t *pair = json_object_get(object, key);
-    const json_t *set = json_array_get(pair, 0), *binding = json_array_get(pair, 1);
-    if (json_array_size(pair) != 2 || !is_word(set) || !is_word(binding))
-        return sm_fail_input(error, "\"%s\" must be [set, binding], each of 32 bits", key);
-    *point = (sm_binding_point){(uint32_t)json_integer_value(set),
-                                (uint32_t)json_integer_value(binding)};
-    return true;
-}
-
-bool sm_choice_from_json(const json_t *value, const char *key, const char *const *names,
-                         uint32_t *choice, sm_error *error)
-{
-    const char *given = json_string_value(value);
-    if (!value)
-        return true;
-    for (*choice = 0; given && names[*choice]; ++*choice)
-        if (strcmp(given, names[*choice]) == 0)
-            return true;
-    sm_text all = {0};
-    for (uint32_t i = 0; names[i]; i++)
-        sm_text_format(&all, "%s%s", i ? ", " : "", names[i]);
-    if (given)
-        sm_text_format(&all, "; not '%.80s'", given);
-    sm_error_set(error, SM_ERROR_INPUT, "\"%s\" must be one of %s", key, all.items);
-    sm_vector_free(&all);
-    return false;
-}
-
-json_t *sm_seed_to_json(uint64_t seed)
-{
-    return json_sprintf("%" PRIu64, seed);
-}
 
 bool sm_has_untyped_pointers(const sm_module *m)
 {

@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "ir/build.h"
 #include "pipeline/changes.h"
+#include "run/json_fields.h"
 
 enum {
     SM_GUARANTEED_SETS = 4, /* descriptor sets that every Vulkan device can bind */
@@ -41,21 +42,6 @@ extern const sm_transform sm_shuffle_transform, sm_robustness_transform,
 
 /* Of the remapper's modes, and then NULL. */
 extern const char *const sm_access_names[];
-
-/* Reading configurations. Each names `key` in its error, and leaves the value if it is absent. */
-bool sm_require_key(const json_t *object, const char *key, sm_error *error);
-bool sm_text_from_json(const json_t *object, const char *key, const char **text, sm_error *error);
-bool sm_list_from_json(const json_t *object, const char *key, json_t **list, sm_error *error);
-bool sm_seed_from_json(const json_t *object, const char *key, uint64_t *seed, sm_error *error);
-/* [set, binding] */
-bool sm_point_from_json(const json_t *object, const char *key, sm_binding_point *point,
-                        sm_error *error);
-/* The position of `value` among the names, which end with NULL. */
-bool sm_choice_from_json(const json_t *value, const char *key, const char *const *names,
-                         uint32_t *choice, sm_error *error);
-
-/* A string, since most readers of JSON would round the number. */
-json_t *sm_seed_to_json(uint64_t seed);
 
 bool sm_has_untyped_pointers(const sm_module *m);
 

@@ -1,7 +1,6 @@
 #include "pipeline/vertex_format.h"
 
-#include "pipeline/transform.h"
-#include "run/overrides.h"
+#include "run/json_fields.h"
 
 /* clang-format off */
 #define NARROW(X, name, encoding, width) \
@@ -23,7 +22,7 @@
 
 const sm_vertex_format sm_vertex_formats[] = {FORMATS(AS_FORMAT)};
 const char *const sm_vertex_format_names[] = {FORMATS(AS_NAME) NULL};
-const char *const sm_step_names[] = {"vertex", "instance", NULL};
+const char *const sm_vertex_step_names[] = {"vertex", "instance", NULL};
 
 sm_scalar sm_shader_scalar(sm_vertex_format format)
 {
@@ -48,7 +47,7 @@ bool sm_vertex_buffer_from_json(json_t *json, sm_vertex_buffer *buffer, sm_arena
     if (!sm_check_keys(json, " stride step attributes", error) ||
         !sm_require_key(json, "stride", error) ||
         !sm_whole_from_json(json, "stride", 0, &buffer->stride, error) ||
-        !sm_choice_from_json(json_object_get(json, "step"), "step", sm_step_names,
+        !sm_choice_from_json(json_object_get(json, "step"), "step", sm_vertex_step_names,
                              &buffer->per_instance, error) ||
         !sm_list_from_json(json, "attributes", &attributes, error))
         return false;
@@ -74,5 +73,5 @@ json_t *sm_vertex_buffer_to_json(const sm_vertex_buffer *buffer)
                                                     "location", (json_int_t)attribute.location));
     }
     return json_pack("{sI ss so}", "stride", (json_int_t)buffer->stride, "step",
-                     sm_step_names[buffer->per_instance], "attributes", attributes);
+                     sm_vertex_step_names[buffer->per_instance], "attributes", attributes);
 }

@@ -21,7 +21,7 @@ typedef struct {
 
 extern const sm_vertex_format sm_vertex_formats[SM_VERTEX_FORMAT_COUNT];
 /* Both end with NULL. The steps are in the order of `per_instance`. */
-extern const char *const sm_vertex_format_names[], *const sm_step_names[];
+extern const char *const sm_vertex_format_names[], *const sm_vertex_step_names[];
 
 static inline uint32_t sm_size_of_format(sm_vertex_format format)
 {

@@ -8,7 +8,7 @@
 #include "ir/operands.h"
 #include "ir/types.h"
 #include "pipeline/fetch.h"
-#include "run/overrides.h"
+#include "run/number.h"
 
 enum {
     DEFAULT_SET = 4,

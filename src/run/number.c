@@ -55,3 +55,16 @@ uint64_t sm_number_bits(double value, sm_scalar scalar)
         return 0;
     return sm_truncated((uint64_t)(int64_t)fmax(value, -limit), scalar.width);
 }
+
+const char *sm_scalar_name(sm_scalar scalar)
+{
+    static const char *const names[][4] = {
+        [SM_UNSIGNED] = {"u8", "u16", "u32", "u64"},
+        [SM_SIGNED] = {"i8", "i16", "i32", "i64"},
+        [SM_FLOAT] = {"", "f16", "f32", "f64"},
+        [SM_BOOLEAN] = {"bool"},
+        [SM_UNORM] = {"u8", "u16"},
+        [SM_SNORM] = {"i8", "i16"},
+    };
+    return names[scalar.encoding][scalar.width == 64 ? 3 : scalar.width / 16];
+}

@@ -50,6 +50,9 @@ static inline uint64_t sm_float_bits(double value, uint32_t width)
 double sm_number_value(uint64_t bits, sm_scalar scalar);
 uint64_t sm_number_bits(double value, sm_scalar scalar);
 
+/* "u8" to "f64". A normalized channel counts as its integer. */
+const char *sm_scalar_name(sm_scalar scalar);
+
 static inline uint64_t sm_read_bits(const uint8_t *bytes, uint32_t width)
 {
     uint64_t bits = 0;

@@ -5,8 +5,8 @@
 #include "base/file.h"
 #include "run/generate.h"
 #include "run/input_facts.h"
-#include "run/overrides.h"
 #include "run/picture.h"
+#include "run/sources/overrides.h"
 #include "sequence/json.h"
 
 /* In a shader job every member is an object, even a uniform that is named "version". */

@@ -1,25 +1,20 @@
 /* Reads the inputs format of docs/files.md. */
 #include "ir/decorations.h"
 #include "run/number.h"
-#include "run/overrides.h"
+#include "run/sources/overrides.h"
 
 typedef bool item_reader(sm_overrides *o, json_t *item, uint32_t context);
 
 static bool read_list(sm_overrides *o, json_t *object, const char *key, item_reader *read,
                       uint32_t context)
 {
-    json_t *list = json_object_get(object, key);
-    if (list && !json_is_array(list))
-        return sm_fail_input(o->error, "\"%s\" must be a list", key);
+    json_t *list;
+    if (!sm_list_from_json(object, key, &list, o->error))
+        return false;
     for (size_t i = 0; i < json_array_size(list); i++)
         if (!read(o, json_array_get(list, i), context))
             return sm_fail_within(o->error, "%s[%zu]", key, i);
     return true;
-}
-
-static bool require(const sm_overrides *o, const json_t *object, const char *key)
-{
-    return json_object_get(object, key) || sm_fail_input(o->error, "\"%s\" is missing", key);
 }
 
 static bool read_format(const sm_overrides *o, const json_t *object, SpvImageFormat *format)
@@ -37,8 +32,9 @@ static bool read_specialization(sm_overrides *o, json_t *item, uint32_t context)
     const sm_module *m = o->launch->module;
     sm_specializations *given = &o->inputs->specializations;
     sm_specialization read = {0};
-    if (!sm_check_keys(item, " id value", o->error) || !require(o, item, "id") ||
-        !require(o, item, "value") || !sm_whole_from_json(item, "id", 0, &read.id, o->error))
+    if (!sm_check_keys(item, " id value", o->error) || !sm_require_key(item, "id", o->error) ||
+        !sm_require_key(item, "value", o->error) ||
+        !sm_whole_from_json(item, "id", 0, &read.id, o->error))
         return false;
     for (uint32_t i = 0; i < given->count; i++)
         if (given->items[i].id == read.id)
@@ -63,7 +59,7 @@ static bool read_stage_input(sm_overrides *o, json_t *item, uint32_t context)
     (void)context;
     sm_port port = {.built_in = SpvBuiltInMax};
     if (!sm_check_keys(item, " location component values", o->error) ||
-        !require(o, item, "location") ||
+        !sm_require_key(item, "location", o->error) ||
         !sm_whole_from_json(item, "location", 0, &port.location, o->error) ||
         !sm_whole_from_json(item, "component", 0, &port.component, o->error))
         return false;
@@ -130,19 +126,21 @@ static bool read_run(sm_overrides *o, json_t *run, uint32_t bound)
 {
     uint32_t offset = 0;
     if (!sm_check_keys(run, " offset hex u8 u16 u32 u64 i8 i16 i32 i64 f16 f32 f64", o->error) ||
-        !require(o, run, "offset") || !sm_whole_from_json(run, "offset", 0, &offset, o->error))
+        !sm_require_key(run, "offset", o->error) ||
+        !sm_whole_from_json(run, "offset", 0, &offset, o->error))
         return false;
     if (json_object_size(run) != 2)
         return sm_fail_input(o->error, "it must have one type, such as \"f32\", beside \"offset\"");
     if (offset > SM_MAX_BOUND_MIB << 20)
         return sm_fail_input(o->error, "its offset exceeds the limit of %d MiB", SM_MAX_BOUND_MIB);
-    for (uint8_t i = 0; i < 12; i++) {
+    /* Unsigned, signed and float, each in four widths. */
+    for (uint8_t i = 0; i < 3 * 4; i++) {
         sm_scalar scalar = {(uint8_t)(i / 4), (uint8_t)(8 << i % 4)};
-        const json_t *values = json_object_get(run, sm_scalar_name(scalar));
+        json_t *values;
+        if (!sm_list_from_json(run, sm_scalar_name(scalar), &values, o->error))
+            return false;
         if (!values)
             continue;
-        if (!json_is_array(values))
-            return sm_fail_input(o->error, "\"%s\" must be a list", sm_scalar_name(scalar));
         for (size_t j = 0; j < json_array_size(values); j++, offset += scalar.width / 8u) {
             uint64_t bits;
             if (!sm_scalar_from_json(json_array_get(values, j), scalar, &bits, o->error))
@@ -168,7 +166,7 @@ static bool read_bound(sm_overrides *o, json_t *item, uint32_t kind)
     uint32_t size = 0, extent[3] = {0}, index;
     SpvImageFormat format = SpvImageFormatUnknown;
     if (!sm_check_keys(item, keys[kind], o->error) ||
-        (kind != PUSH_CONSTANTS && !require(o, item, "binding")) ||
+        (kind != PUSH_CONSTANTS && !sm_require_key(item, "binding", o->error)) ||
         !sm_whole_from_json(item, "set", 0, &set, o->error) ||
         !sm_whole_from_json(item, "binding", 0, &binding, o->error) ||
         !sm_whole_from_json(item, "element", 0, &element, o->error) ||

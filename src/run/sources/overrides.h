@@ -1,10 +1,9 @@
-/* What the readers of input files share with sources.c. */
-#ifndef SM_RUN_OVERRIDES_H
-#define SM_RUN_OVERRIDES_H
-
-#include <jansson.h>
+/* What the readers of input files share with gather.c. */
+#ifndef SM_RUN_SOURCES_OVERRIDES_H
+#define SM_RUN_SOURCES_OVERRIDES_H
 
 #include "run/inputs.h"
+#include "run/json_fields.h"
 
 /* Bytes to write once a buffer or image has been generated. */
 typedef struct {
@@ -32,18 +31,6 @@ const sm_resource *sm_find_taker(const sm_overrides *o, uint32_t set, uint32_t b
 bool sm_declare_bound(sm_overrides *o, const sm_resource *resource, uint32_t element, uint64_t size,
                       uint32_t *index);
 void sm_add_patch(sm_overrides *o, uint32_t bound, uint32_t offset, const void *data, size_t size);
-
-/* "u8" to "f64". A normalized channel counts as its integer. */
-const char *sm_scalar_name(sm_scalar scalar);
-/* A number that the type can hold, true or false, or bits such as "0x7fc00000". */
-bool sm_scalar_from_json(const json_t *json, sm_scalar scalar, uint64_t *bits, sm_error *error);
-/* These name `key` in their errors, and leave the numbers as they are if it is absent. */
-bool sm_whole_from_json(const json_t *object, const char *key, uint32_t least, uint32_t *number,
-                        sm_error *error);
-bool sm_extent_from_json(const json_t *object, const char *key, uint32_t most_axes,
-                         uint32_t *extent, sm_error *error);
-/* `keys` has a space before each. */
-bool sm_check_keys(json_t *object, const char *keys, sm_error *error);
 
 /* Each format is read in two steps, since reflection needs the settings and the content needs
  * reflection. */

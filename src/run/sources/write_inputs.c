@@ -7,7 +7,6 @@
 #include "ir/decorations.h"
 #include "run/layout.h"
 #include "run/number.h"
-#include "run/overrides.h"
 #include "run/sources.h"
 
 enum {

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "run/layout.h"
-#include "run/overrides.h"
+#include "run/sources/overrides.h"
 
 bool sm_read_job_settings(sm_overrides *o, json_t *root)
 {
