@@ -32,6 +32,11 @@ static inline double sm_float_value(uint64_t bits, uint32_t width)
     return width == 32 ? single.value : width == 64 ? wide.value : sm_half_value(bits);
 }
 
+static inline double sm_least_normal(uint32_t width)
+{
+    return width == 16 ? 0x1p-14 : width == 32 ? 0x1p-126 : 0x1p-1022;
+}
+
 /* Rounds to nearest. */
 static inline uint64_t sm_float_bits(double value, uint32_t width)
 {

@@ -1,4 +1,4 @@
-/* One shader's way through the device, for the files of this folder and run/amber.c. A function
+/* One shader's way through the device, for the files of this folder and run/amber/. A function
  * here that gives false has concluded the outcome. */
 #ifndef SM_RUN_VULKAN_JOB_H
 #define SM_RUN_VULKAN_JOB_H

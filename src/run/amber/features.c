@@ -1,8 +1,8 @@
-#include "run/amber_features.h"
-
+/* What an AmberScript asks of the device. */
 #include <string.h>
 
 #include "ir/operands.h"
+#include "run/amber/writer.h"
 
 /* `group` is "core", a version ("v12"), or an extension. `feature` may be NULL. */
 typedef struct {
