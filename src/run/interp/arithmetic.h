@@ -14,7 +14,4 @@ bool sm_choose_glsl(sm_op *op, uint32_t instruction);
  * It makes the components that wrapped undefined. */
 bool sm_choose_no_wrap(sm_op *op, uint32_t opcode, bool is_signed);
 
-/* Each copies its operand, as RelaxedPrecision may leave it. */
-sm_handler sm_relax_float, sm_relax_signed, sm_relax_unsigned;
-
 #endif

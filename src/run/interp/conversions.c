@@ -222,39 +222,3 @@ bool sm_choose_glsl_packing(sm_op *op, uint32_t instruction)
         return false;
     }
 }
-
-const sm_op *sm_relax_float(const sm_op *op, sm_cell *r, sm_machine *machine)
-{
-    (void)machine;
-    for (uint32_t i = 0; i < op->count; i++) {
-        const sm_cell *operand = r + op->operands[0] + i;
-        sm_bounded x = sm_converted(sm_bounded_from(operand, &sm_single), &sm_relaxed);
-        bool kept = x.error == 0 || operand->certainty == SM_UNDEFINED;
-        r[op->result + i] = kept ? *operand : sm_cell_from(x, &sm_relaxed);
-    }
-    return op + 1;
-}
-
-static const sm_op *relax_integers(const sm_op *op, sm_cell *r, int64_t least, int64_t largest)
-{
-    for (uint32_t i = 0; i < op->count; i++) {
-        sm_cell cell = r[op->operands[0] + i];
-        int64_t value = sm_sign_extended(cell.bits, 32);
-        if (value < least || value > largest)
-            sm_inherit_doubt(&cell, &(sm_cell){.certainty = SM_UNKNOWN});
-        r[op->result + i] = cell;
-    }
-    return op + 1;
-}
-
-const sm_op *sm_relax_signed(const sm_op *op, sm_cell *r, sm_machine *machine)
-{
-    (void)machine;
-    return relax_integers(op, r, INT16_MIN, INT16_MAX);
-}
-
-const sm_op *sm_relax_unsigned(const sm_op *op, sm_cell *r, sm_machine *machine)
-{
-    (void)machine;
-    return relax_integers(op, r, 0, UINT16_MAX);
-}

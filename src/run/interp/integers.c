@@ -1,18 +1,6 @@
 /* The instructions on integers, and on Booleans, which are integers of one bit. */
 #include "run/interp/computing.h"
-
-__extension__ typedef __int128 wide_int;
-__extension__ typedef unsigned __int128 wide_uint;
-
-static wide_int widened(uint64_t bits, uint32_t width, bool is_signed)
-{
-    return is_signed ? (wide_int)sm_sign_extended(bits, width) : (wide_int)bits;
-}
-
-static bool fits(wide_int value, uint32_t width, bool is_signed)
-{
-    return widened(sm_truncated((uint64_t)value, width), width, is_signed) == value;
-}
+#include "run/interp/wide.h"
 
 static uint64_t all_ones(uint32_t width)
 {
@@ -211,11 +199,11 @@ static void extend(const sm_op *op, sm_cell *r, SpvOp opcode)
     uint32_t width = op->shape.width, count = op->count / 2;
     for (uint32_t i = 0; i < count; i++) {
         const sm_cell *a = r + op->operands[0] + i, *b = r + op->operands[1] + i;
-        wide_uint x = (wide_uint)widened(a->bits, width, opcode == SpvOpSMulExtended),
-                  y = (wide_uint)widened(b->bits, width, opcode == SpvOpSMulExtended);
-        wide_uint whole = opcode == SpvOpIAddCarry    ? x + y
-                          : opcode == SpvOpISubBorrow ? x - y
-                                                      : x * y;
+        sm_wide_uint x = (sm_wide_uint)sm_wide_value(a->bits, width, opcode == SpvOpSMulExtended),
+                     y = (sm_wide_uint)sm_wide_value(b->bits, width, opcode == SpvOpSMulExtended);
+        sm_wide_uint whole = opcode == SpvOpIAddCarry    ? x + y
+                             : opcode == SpvOpISubBorrow ? x - y
+                                                         : x * y;
         sm_cell half = {.bits = sm_truncated((uint64_t)whole, width)};
         sm_inherit_doubt(&half, a);
         sm_inherit_doubt(&half, b);
@@ -282,22 +270,24 @@ static void any_or_all(const sm_op *op, sm_cell *r, bool deciding)
 }
 
 /* A scalar operand is four bytes packed. */
-static wide_int dot_factor(const sm_op *op, const sm_cell *r, uint32_t operand, uint32_t i,
-                           bool is_signed)
+static sm_wide_int dot_factor(const sm_op *op, const sm_cell *r, uint32_t operand, uint32_t i,
+                              bool is_signed)
 {
     uint64_t bits = sm_component(op, r, operand, i)->bits;
-    return op->shapes[operand].rows == 1 ? widened(bits >> 8 * i & 0xff, 8, is_signed)
-                                         : widened(bits, op->shapes[operand].width, is_signed);
+    return op->shapes[operand].rows == 1
+               ? sm_wide_value(bits >> 8 * i & 0xff, 8, is_signed)
+               : sm_wide_value(bits, op->shapes[operand].width, is_signed);
 }
 
 static void dot(const sm_op *op, sm_cell *r, bool is_signed, bool second_is_signed, bool saturates)
 {
     uint32_t width = op->shape.width, count = op->shapes[0].rows == 1 ? 4 : op->shapes[0].rows;
     sm_cell result = {0};
-    wide_int sides[2] = {0, 0}; /* the positive and the negative terms: the extremes of any order */
+    /* The positive and the negative terms: the extremes of any order. */
+    sm_wide_int sides[2] = {0, 0};
     bool overflows = false;
     for (uint32_t i = 0; i < count; i++) {
-        wide_int term;
+        sm_wide_int term;
         overflows |= __builtin_mul_overflow(dot_factor(op, r, 0, i, is_signed),
                                             dot_factor(op, r, 1, i, second_is_signed), &term);
         overflows |= __builtin_add_overflow(sides[term < 0], term, &sides[term < 0]);
@@ -307,15 +297,16 @@ static void dot(const sm_op *op, sm_cell *r, bool is_signed, bool second_is_sign
     }
     result.bits = sm_truncated(result.bits, width);
     if (saturates) {
-        overflows |= !fits(sides[0], width, is_signed) || !fits(sides[1], width, is_signed);
+        overflows |= !sm_fits_width(sides[0], width, is_signed) ||
+                     !sm_fits_width(sides[1], width, is_signed);
         if (overflows && result.certainty == SM_EXACT)
             result = sm_undefined_by(op, result.bits);
         const sm_cell *start = r + op->operands[2];
-        wide_int sum =
-            widened(result.bits, width, is_signed) + widened(start->bits, width, is_signed);
+        sm_wide_int sum = sm_wide_value(result.bits, width, is_signed) +
+                          sm_wide_value(start->bits, width, is_signed);
         uint64_t largest = all_ones(width) >> is_signed;
-        result.bits =
-            fits(sum, width, is_signed) ? sm_truncated((uint64_t)sum, width) : largest + (sum < 0);
+        result.bits = sm_fits_width(sum, width, is_signed) ? sm_truncated((uint64_t)sum, width)
+                                                           : largest + (sum < 0);
         sm_inherit_doubt(&result, start);
     }
     r[op->result] = result;
@@ -441,8 +432,9 @@ static bool needs_full_width(const sm_op *op, const sm_cell *r, unsigned how, ui
     bool needs = how & TAKES_SHIFT && sm_component(op, r, 1, i)->bits >= RELAXED_WIDTH;
     bool is_signed = how & READS_SIGNED;
     for (uint32_t k = 0; how & (READS_SIGNED | READS_UNSIGNED) && op->shapes[k].width; k++)
-        needs |= !fits(widened(sm_component(op, r, k, i)->bits, op->shapes[k].width, is_signed),
-                       RELAXED_WIDTH, is_signed);
+        needs |= !sm_fits_width(
+            sm_wide_value(sm_component(op, r, k, i)->bits, op->shapes[k].width, is_signed),
+            RELAXED_WIDTH, is_signed);
     return needs;
 }
 
@@ -483,36 +475,4 @@ bool sm_choose_integer(sm_op *op, uint32_t opcode)
 bool sm_choose_glsl_integer(sm_op *op, uint32_t instruction)
 {
     return choose(op, glsl_choices, instruction);
-}
-
-static void check_wrap(const sm_op *op, sm_cell *r, bool is_signed)
-{
-    uint32_t opcode = *(const uint32_t *)op->detail, width = op->shape.width;
-    for (uint32_t i = 0; i < op->count; i++) {
-        sm_cell *result = r + op->result + i;
-        if (result->certainty != SM_EXACT)
-            continue;
-        uint64_t second = opcode == SpvOpSNegate ? 0 : r[op->operands[1] + i].bits;
-        wide_int a = widened(r[op->operands[0] + i].bits, width, is_signed),
-                 b = opcode == SpvOpShiftLeftLogical ? (wide_int)1 << (second & 63)
-                                                     : widened(second, width, is_signed);
-        wide_int whole = opcode == SpvOpIAdd ? a + b : opcode == SpvOpISub ? a - b : -a;
-        bool multiplies = opcode == SpvOpIMul || opcode == SpvOpShiftLeftLogical;
-        if ((multiplies && __builtin_mul_overflow(a, b, &whole)) || !fits(whole, width, is_signed))
-            *result = sm_undefined_by(op, result->bits);
-    }
-}
-
-SM_HANDLER(check_signed_wrap, check_wrap(op, r, true))
-SM_HANDLER(check_unsigned_wrap, check_wrap(op, r, false))
-
-bool sm_choose_no_wrap(sm_op *op, uint32_t opcode, bool is_signed)
-{
-    static const uint32_t opcodes[] = {SpvOpIAdd, SpvOpISub, SpvOpIMul, SpvOpShiftLeftLogical,
-                                       SpvOpSNegate};
-    for (size_t i = 0; i < sizeof opcodes / sizeof *opcodes; i++)
-        if (opcodes[i] == opcode)
-            return sm_use_handler(op, is_signed ? check_signed_wrap : check_unsigned_wrap,
-                                  &opcodes[i]);
-    return false;
 }

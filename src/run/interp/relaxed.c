@@ -1,7 +1,7 @@
 /* Where RelaxedPrecision lets a value lose precision on its way. */
 #include "analysis/pointers.h"
 #include "ir/decorations.h"
-#include "run/interp/arithmetic.h"
+#include "run/interp/bounded.h"
 #include "run/interp/decoder.h"
 
 enum {
@@ -28,14 +28,52 @@ static sm_id innermost_element(const sm_module *m, sm_id type)
     return type;
 }
 
+/* These handlers copy their operand, as RelaxedPrecision may leave it. */
+
+static const sm_op *relax_float(const sm_op *op, sm_cell *r, sm_machine *machine)
+{
+    (void)machine;
+    for (uint32_t i = 0; i < op->count; i++) {
+        const sm_cell *operand = r + op->operands[0] + i;
+        sm_bounded x = sm_converted(sm_bounded_from(operand, &sm_single), &sm_relaxed);
+        bool kept = x.error == 0 || operand->certainty == SM_UNDEFINED;
+        r[op->result + i] = kept ? *operand : sm_cell_from(x, &sm_relaxed);
+    }
+    return op + 1;
+}
+
+static const sm_op *relax_integers(const sm_op *op, sm_cell *r, int64_t least, int64_t largest)
+{
+    for (uint32_t i = 0; i < op->count; i++) {
+        sm_cell cell = r[op->operands[0] + i];
+        int64_t value = sm_sign_extended(cell.bits, 32);
+        if (value < least || value > largest)
+            sm_inherit_doubt(&cell, &(sm_cell){.certainty = SM_UNKNOWN});
+        r[op->result + i] = cell;
+    }
+    return op + 1;
+}
+
+static const sm_op *relax_signed(const sm_op *op, sm_cell *r, sm_machine *machine)
+{
+    (void)machine;
+    return relax_integers(op, r, INT16_MIN, INT16_MAX);
+}
+
+static const sm_op *relax_unsigned(const sm_op *op, sm_cell *r, sm_machine *machine)
+{
+    (void)machine;
+    return relax_integers(op, r, 0, UINT16_MAX);
+}
+
 /* NULL unless all its cells are numbers of one type, of 32 bits. */
 static sm_handler *relaxer_of(const sm_module *m, sm_id type)
 {
     sm_scalar scalar = sm_scalar_of(m, innermost_element(m, type));
     return scalar.width != 32             ? NULL
-           : scalar.encoding == SM_FLOAT  ? sm_relax_float
-           : scalar.encoding == SM_SIGNED ? sm_relax_signed
-                                          : sm_relax_unsigned;
+           : scalar.encoding == SM_FLOAT  ? relax_float
+           : scalar.encoding == SM_SIGNED ? relax_signed
+                                          : relax_unsigned;
 }
 
 static void emit_piece(sm_program *p, const sm_inst *inst, sm_id type, uint32_t to, uint32_t from)
