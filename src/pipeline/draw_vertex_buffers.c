@@ -10,7 +10,7 @@ static uint32_t draw_format(sm_drawing *d, sm_scalar scalar)
 {
     for (;;) {
         uint32_t format = sm_random_below(&d->random, SM_VERTEX_FORMAT_COUNT);
-        if (sm_shader_scalar(sm_vertex_formats[format]).encoding == scalar.encoding ||
+        if (sm_shader_scalar(sm_vertex_formats[format].scalar).encoding == scalar.encoding ||
             (d->is_wild && sm_random_chance(&d->random, 20)))
             return format;
     }

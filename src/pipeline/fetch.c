@@ -1,5 +1,7 @@
 #include "pipeline/fetch.h"
 
+#include <assert.h>
+
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include "run/number.h"
@@ -17,25 +19,20 @@ static sm_id word_at(sm_builder *b, sm_fetch *f, uint32_t number)
                sm_emit_load(b, sm_emit_chain(b, word, SM_OPERANDS(f->buffer, member, index)));
 }
 
-static sm_id shifted(sm_builder *b, SpvOp op, sm_id value, uint32_t bytes)
-{
-    sm_id amount = sm_declare_word(b, 8 * bytes);
-    return sm_emit(b, op, sm_type_of(b->m, value), SM_OPERANDS(value, amount));
-}
-
 /* Four of the attribute's bytes. It reads no word that holds none of them. */
 static sm_id unit_at(sm_builder *b, sm_fetch *f, uint32_t number)
 {
     if (f->units[number])
         return f->units[number];
-    uint32_t skipped = f->attribute.offset % 4;
+    uint32_t skipped = f->attribute.offset % 4, skipped_bits = 8 * skipped;
     uint32_t size = SM_MIN(sm_size_of_format(sm_vertex_formats[f->attribute.format]), 4);
     sm_id unit = word_at(b, f, number);
     if (skipped)
-        unit = shifted(b, SpvOpShiftRightLogical, unit, skipped);
+        unit = sm_emit_with_number(b, SpvOpShiftRightLogical, unit, skipped_bits);
     if (skipped + size > 4) {
-        sm_id rest = shifted(b, SpvOpShiftLeftLogical, word_at(b, f, number + 1), 4 - skipped);
-        unit = sm_emit(b, SpvOpBitwiseOr, sm_type_of(b->m, unit), SM_OPERANDS(unit, rest));
+        sm_id rest = sm_emit_with_number(b, SpvOpShiftLeftLogical, word_at(b, f, number + 1),
+                                         32 - skipped_bits);
+        unit = sm_emit_binary(b, SpvOpBitwiseOr, unit, rest);
     }
     return f->units[number] = unit;
 }
@@ -52,12 +49,13 @@ static uint32_t unpacker_of(sm_scalar scalar)
 sm_id sm_fetch_component(sm_builder *b, sm_fetch *fetch, uint32_t component)
 {
     sm_vertex_format format = sm_vertex_formats[fetch->attribute.format];
-    sm_scalar seen = sm_shader_scalar(format);
+    sm_scalar seen = sm_shader_scalar(format.scalar);
     sm_id type = seen.encoding == SM_FLOAT ? sm_declare_float_type(b, 32)
                                            : sm_declare_int_type(b, 32, seen.encoding == SM_SIGNED);
     if (component >= format.components)
         return sm_declare_number(b, type, sm_number_bits(component == 3, seen));
 
+    assert(format.scalar.width <= 32);
     uint32_t width = format.scalar.width, per_unit = 32 / width;
     uint32_t number = component / per_unit, lane = component % per_unit;
     sm_id unit = unit_at(b, fetch, number);

@@ -77,7 +77,7 @@ static sm_id with_offset(offsetter *o, sm_builder *b, source from, sm_id value)
     sm_id member = sm_declare_word(b, o->block.index_offset[from.index] / 4);
     sm_id first = sm_emit_load(
         b, sm_emit_chain(b, sm_type_of(b->m, member), SM_OPERANDS(o->block.variable, member)));
-    sm_id sum = sm_emit(b, SpvOpIAdd, sm_type_of(b->m, index), SM_OPERANDS(index, first));
+    sm_id sum = sm_emit_binary(b, SpvOpIAdd, index, first);
     return is_struct ? sm_emit(b, SpvOpCompositeInsert, type, SM_OPERANDS(sum, value, from.member))
                      : sum;
 }

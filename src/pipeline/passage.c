@@ -7,13 +7,6 @@ enum {
     FIRST_INDICES_SIZE = 16,
 };
 
-static double full_scale(sm_scalar scalar)
-{
-    return scalar.encoding == SM_UNORM   ? (1 << scalar.width) - 1
-           : scalar.encoding == SM_SNORM ? (1 << (scalar.width - 1)) - 1
-                                         : 1;
-}
-
 /* NULL if the format lacks the component. There is one instance. */
 static uint8_t *place_of(const sm_vertex_buffer *layout, sm_attribute attribute, uint32_t component,
                          uint32_t vertex, const sm_bytes *bytes)
@@ -27,12 +20,12 @@ static uint8_t *place_of(const sm_vertex_buffer *layout, sm_attribute attribute,
 
 static void encode(double *value, sm_scalar scalar, uint8_t *place)
 {
-    sm_write_bits(place, scalar.width, sm_number_bits(*value * full_scale(scalar), scalar));
+    sm_write_bits(place, scalar.width, sm_number_bits(*value * sm_channel_scale(scalar), scalar));
 }
 
 static void decode(double *value, sm_scalar scalar, uint8_t *place)
 {
-    *value = sm_number_value(sm_read_bits(place, scalar.width), scalar) / full_scale(scalar);
+    *value = sm_number_value(sm_read_bits(place, scalar.width), scalar) / sm_channel_scale(scalar);
     if (scalar.encoding == SM_SNORM)
         *value = SM_MAX(*value, -1);
 }
@@ -137,11 +130,6 @@ bool sm_pass_through(sm_passage *passage, const sm_pipeline *pipeline, const sm_
     return ok;
 }
 
-static int order_parts(const void *a, const void *b)
-{
-    return sm_order_parts(a, b);
-}
-
 /* False if its variable is gone. */
 static bool move_part(const sm_host_changes *host, sm_part *part)
 {
@@ -173,8 +161,7 @@ sm_likeness sm_judge_passage(const sm_passage *passage, const sm_words *module, 
             if (move_part(&passage->piped.host, &part))
                 sm_vector_push(&moved.result, part);
         }
-        if (moved.result.count)
-            qsort(moved.result.items, moved.result.count, sizeof(sm_part), order_parts);
+        sm_sort_parts(&moved.result);
         sm_module m = {0};
         sm_module_copy(&m, &passage->piped.module);
         likeness = sm_hold_to_baseline(&moved, &m, &(sm_tally){0}, why);

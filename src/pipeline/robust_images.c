@@ -4,14 +4,9 @@
 
 #include "ir/types.h"
 #include "pipeline/robustness.h"
+#include "run/image.h"
 
 enum {
-    /* Operands of an OpTypeImage. */
-    DIM = 1,
-    ARRAYED = 3,
-    MULTISAMPLED = 4,
-    SAMPLED = 5,
-
     COORDINATE = 1,
     POINTER_SAMPLE = 2, /* of an OpImageTexelPointer */
     CUBE_FACES = 6,
@@ -101,7 +96,7 @@ static sm_id size_in_faces(access *a, sm_id size)
 {
     sm_id width = sm_emit_extract(&a->b, size, 0), height = sm_emit_extract(&a->b, size, 1);
     sm_id faces = sm_declare_number(&a->b, a->integer, CUBE_FACES);
-    if (property(a, ARRAYED))
+    if (property(a, SM_IMAGE_ARRAYED))
         faces = sm_emit(&a->b, SpvOpIMul, a->integer,
                         SM_OPERANDS(sm_emit_extract(&a->b, size, 2), faces));
     return sm_emit(&a->b, SpvOpCompositeConstruct, integers(a, 3),
@@ -110,14 +105,14 @@ static sm_id size_in_faces(access *a, sm_id size)
 
 static bool has_levels(const access *a)
 {
-    return property(a, SAMPLED) != 2 && !property(a, MULTISAMPLED) &&
-           property(a, DIM) <= SpvDimCube &&
+    return property(a, SM_IMAGE_SAMPLED) != 2 && !property(a, SM_IMAGE_MULTISAMPLED) &&
+           property(a, SM_IMAGE_DIMENSIONS) <= SpvDimCube &&
            (a->inst->op == SpvOpImageFetch || a->inst->op == SpvOpImageSparseFetch);
 }
 
 static sm_id emit_size(access *a)
 {
-    sm_id type = integers(a, a->axes + property(a, ARRAYED)), size;
+    sm_id type = integers(a, a->axes + property(a, SM_IMAGE_ARRAYED)), size;
     if (has_levels(a)) {
         uint32_t lod = find_operand(a, SpvImageOperandsLodMask);
         sm_id level = lod ? clamp_by_query(a, lod, SpvOpImageQueryLevels)
@@ -126,7 +121,7 @@ static sm_id emit_size(access *a)
     } else {
         size = sm_emit(&a->b, SpvOpImageQuerySize, type, SM_OPERANDS(a->image));
     }
-    return property(a, DIM) == SpvDimCube ? size_in_faces(a, size) : size;
+    return property(a, SM_IMAGE_DIMENSIONS) == SpvDimCube ? size_in_faces(a, size) : size;
 }
 
 /* The offset leaves the instruction. */
@@ -144,16 +139,16 @@ static sm_id coordinate_with_offset(access *a)
             words[count++] = sm_arg(m, a->inst, i);
     words[a->mask_at] &= ~(uint32_t)ANY_OFFSET;
     sm_rewrite(m, a->inst, a->inst->op, (sm_operands){words, count - !words[a->mask_at]});
-    return sm_emit(&a->b, SpvOpIAdd, sm_type_of(m, coordinate), SM_OPERANDS(coordinate, offset));
+    return sm_emit_binary(&a->b, SpvOpIAdd, coordinate, offset);
 }
 
 static void clamp_access(access *a)
 {
     sm_module *m = a->b.m;
-    uint32_t dim = property(a, DIM);
+    uint32_t dim = property(a, SM_IMAGE_DIMENSIONS);
     bool is_pointer = a->inst->op == SpvOpImageTexelPointer;
     a->axes = dim == SpvDim1D || dim == SpvDimBuffer ? 1 : dim == SpvDim3D ? 3 : 2;
-    a->lanes = dim == SpvDimCube ? 3 : a->axes + property(a, ARRAYED);
+    a->lanes = dim == SpvDimCube ? 3 : a->axes + property(a, SM_IMAGE_ARRAYED);
     a->integer = sm_declare_int_type(&a->b, 32, true);
     if (is_pointer) {
         a->image = sm_emit_load(&a->b, a->image);
@@ -164,7 +159,7 @@ static void clamp_access(access *a)
     sm_id size = emit_size(a);
     sm_set_arg(m, a->inst, COORDINATE, clamp_below(a, coordinate_with_offset(a), size));
     uint32_t sample = is_pointer ? POINTER_SAMPLE : find_operand(a, SpvImageOperandsSampleMask);
-    if (sample && property(a, MULTISAMPLED))
+    if (sample && property(a, SM_IMAGE_MULTISAMPLED))
         clamp_by_query(a, sample, SpvOpImageQuerySamples);
 }
 
@@ -180,7 +175,7 @@ bool sm_clamp_texel_access(sm_transforming *t, sm_inst *inst)
     sm_id type = sm_type_of(t->m, a.image);
     a.type = sm_def(t->m, op == SpvOpImageTexelPointer ? sm_pointee_type(t->m, type) : type);
     /* An attachment is read where the fragment is. */
-    if (property(&a, DIM) > SpvDimBuffer)
+    if (property(&a, SM_IMAGE_DIMENSIONS) > SpvDimBuffer)
         return true;
     if (find_operand(&a, SpvImageOperandsLodMask) && !has_levels(&a))
         return sm_fail_input(t->error, "the levels of the image %%%u cannot be queried", a.image);

@@ -24,12 +24,6 @@ const sm_vertex_format sm_vertex_formats[] = {FORMATS(AS_FORMAT)};
 const char *const sm_vertex_format_names[] = {FORMATS(AS_NAME) NULL};
 const char *const sm_vertex_step_names[] = {"vertex", "instance", NULL};
 
-sm_scalar sm_shader_scalar(sm_vertex_format format)
-{
-    bool is_integer = format.scalar.encoding == SM_SIGNED || format.scalar.encoding == SM_UNSIGNED;
-    return (sm_scalar){is_integer ? format.scalar.encoding : SM_FLOAT, 32};
-}
-
 static bool read_attribute(json_t *json, sm_attribute *attribute, sm_error *error)
 {
     return sm_check_keys(json, " format offset location", error) &&

@@ -28,9 +28,6 @@ static inline uint32_t sm_size_of_format(sm_vertex_format format)
     return format.components * format.scalar.width / 8u;
 }
 
-/* The type that a shader sees: a float, or an integer of either sign, of 32 bits. */
-sm_scalar sm_shader_scalar(sm_vertex_format format);
-
 typedef struct {
     uint32_t format, offset, location;
 } sm_attribute;

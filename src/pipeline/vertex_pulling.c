@@ -129,7 +129,7 @@ static bool check_ports(const puller *p)
             return sm_fail_input(p->t->error, "no attribute covers the input at location %u",
                                  port->location);
         uint32_t format = from->fetch.attribute.format;
-        if (sm_shader_scalar(sm_vertex_formats[format]).encoding != port->scalar.encoding)
+        if (sm_shader_scalar(sm_vertex_formats[format].scalar).encoding != port->scalar.encoding)
             return sm_fail_input(
                 p->t->error, "the format %s differs from the type %s of the input at location %u",
                 sm_vertex_format_names[format], sm_scalar_name(port->scalar), port->location);

@@ -23,25 +23,6 @@ sm_tally sm_tally_result(const sm_result *result)
     return tally;
 }
 
-/* For each byte, 1 + the index of the least sure scalar that covers it, or 0. */
-static uint32_t *index_written(const sm_part *part)
-{
-    uint32_t *rows = sm_allocate(sizeof *rows * (part->bytes.count + 1));
-    const sm_written *written = part->written.items;
-    for (uint32_t i = 0; i < part->written.count; i++) {
-        uint32_t end = SM_MIN(written[i].offset + written[i].scalar.width / 8u, part->bytes.count);
-        for (uint32_t at = written[i].offset; at < end; at++)
-            if (!rows[at] || written[rows[at] - 1].certainty <= written[i].certainty)
-                rows[at] = i + 1;
-    }
-    return rows;
-}
-
-static const sm_written *written_at(const sm_part *part, const uint32_t *rows, uint32_t at)
-{
-    return at < part->bytes.count && rows[at] ? &part->written.items[rows[at] - 1] : NULL;
-}
-
 static uint8_t certainty_of(const sm_written *written)
 {
     return written ? written->certainty : SM_EXACT;
@@ -96,17 +77,17 @@ static void compare_parts(sm_comparison *c, const sm_part *expected, const sm_pa
         count_part(&c->tally, expected);
         return;
     }
-    uint32_t *ours = index_written(expected), *theirs = index_written(actual);
+    const sm_written **ours = sm_index_written(expected), **theirs = sm_index_written(actual);
     for (uint32_t i = 0; i < expected->written.count; i++) {
         const sm_written *written = &expected->written.items[i];
-        uint8_t other = certainty_of(written_at(actual, theirs, written->offset));
+        uint8_t other = certainty_of(written->offset < size ? theirs[written->offset] : NULL);
         count(&c->tally, written->certainty > other ? written->certainty : other);
     }
     for (uint32_t at = 0; at < size && !c->part; at++) {
         if (expected->bytes.items[at] == actual->bytes.items[at])
             continue;
-        c->expected.written = written_at(expected, ours, at);
-        c->actual.written = written_at(actual, theirs, at);
+        c->expected.written = ours[at];
+        c->actual.written = theirs[at];
         c->part = agree_at(c, expected, actual, at) ? NULL : named;
     }
     free(ours);

@@ -117,7 +117,7 @@ static void add_side(sm_text *text, const char *label, sm_side side, sm_scalar s
     sm_text_format(text, "  %s ", label);
     if (scalar.encoding == SM_FLOAT)
         sm_text_format(text, "%.*g", digits, sm_float_value(side.bits, scalar.width));
-    else if (scalar.encoding == SM_SIGNED || scalar.encoding == SM_SNORM)
+    else if (sm_is_twos_complement(scalar))
         sm_text_format(text, "%" PRId64, sm_sign_extended(side.bits, scalar.width));
     else
         sm_text_format(text, "%" PRIu64, side.bits);

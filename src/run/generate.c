@@ -79,9 +79,8 @@ void sm_generate_texels(uint64_t seed, sm_bound *bound)
         double value;
         if (channel.encoding == SM_FLOAT)
             value = sm_random_between(&random, 1, 16) / 16.0;
-        else if (channel.encoding == SM_UNORM || channel.encoding == SM_SNORM)
-            value = sm_random_between(&random, 1,
-                                      (1u << (channel.width - (channel.encoding == SM_SNORM))) - 1);
+        else if (sm_is_normalized(channel))
+            value = sm_random_between(&random, 1, (uint32_t)sm_channel_scale(channel));
         else
             value = plausible_datum(&random);
         sm_write_bits(bound->bytes.items + offset, channel.width, sm_number_bits(value, channel));
@@ -197,9 +196,9 @@ static uint32_t runtime_length(const sm_launch *launch, uint32_t stride)
 static SpvImageFormat default_format(const sm_module *m, const sm_resource *resource)
 {
     const sm_inst *image = sm_def(m, resource->type);
-    sm_scalar scalar = sm_scalar_of(m, sm_arg(m, image, 0));
-    if (sm_arg(m, image, 6) != SpvImageFormatUnknown)
-        return (SpvImageFormat)sm_arg(m, image, 6);
+    sm_scalar scalar = sm_scalar_of(m, sm_arg(m, image, SM_IMAGE_SAMPLED_TYPE));
+    if (sm_arg(m, image, SM_IMAGE_FORMAT) != SpvImageFormatUnknown)
+        return (SpvImageFormat)sm_arg(m, image, SM_IMAGE_FORMAT);
     if (scalar.encoding != SM_FLOAT && scalar.width == 64)
         return scalar.encoding == SM_SIGNED ? SpvImageFormatR64i : SpvImageFormatR64ui;
     if (scalar.encoding != SM_FLOAT || resource->kind == SM_STORAGE_IMAGE ||
@@ -212,8 +211,9 @@ sm_image_shape sm_default_image(const sm_launch *launch, const sm_resource *reso
 {
     const sm_module *m = launch->module;
     const sm_inst *image = sm_def(m, resource->type);
-    uint32_t dim = sm_arg(m, image, 1);
-    bool arrayed = sm_arg(m, image, 3), multisampled = sm_arg(m, image, 4);
+    uint32_t dim = sm_arg(m, image, SM_IMAGE_DIMENSIONS);
+    bool arrayed = sm_arg(m, image, SM_IMAGE_ARRAYED),
+         multisampled = sm_arg(m, image, SM_IMAGE_MULTISAMPLED);
     sm_image_shape shape = {default_format(m, resource), SAMPLED_SIDE, SAMPLED_SIDE, LAYERS};
     if (dim == SpvDimBuffer)
         return (sm_image_shape){shape.format, runtime_length(launch, 1), 1, 1};

@@ -18,6 +18,23 @@ typedef struct {
     uint8_t width;    /* in bits */
 } sm_scalar;
 
+static inline bool sm_is_twos_complement(sm_scalar scalar)
+{
+    return scalar.encoding == SM_SIGNED || scalar.encoding == SM_SNORM;
+}
+
+static inline bool sm_is_normalized(sm_scalar scalar)
+{
+    return scalar.encoding == SM_UNORM || scalar.encoding == SM_SNORM;
+}
+
+/* The type that a shader sees a channel, or a component of a vertex attribute, as. */
+static inline sm_scalar sm_shader_scalar(sm_scalar channel)
+{
+    return (sm_scalar){sm_is_normalized(channel) ? SM_FLOAT : channel.encoding,
+                       channel.width == 64 ? 64 : 32};
+}
+
 typedef struct {
     const char *name; /* as GLSL spells it: "rgba8" */
     sm_scalar channel;
@@ -32,6 +49,17 @@ SpvImageFormat sm_image_format_named(const char *name);
 SpvImageFormat sm_wide_format_for(sm_scalar scalar);
 /* In bytes. */
 uint32_t sm_texel_size(SpvImageFormat format);
+
+/* The operands of OpTypeImage. */
+enum {
+    SM_IMAGE_SAMPLED_TYPE,
+    SM_IMAGE_DIMENSIONS,
+    SM_IMAGE_DEPTH,
+    SM_IMAGE_ARRAYED,
+    SM_IMAGE_MULTISAMPLED,
+    SM_IMAGE_SAMPLED, /* 2 for a storage image */
+    SM_IMAGE_FORMAT,
+};
 
 /* One mip level. Every sample of a texel starts with the same value, which is stored once. */
 typedef struct {

@@ -156,8 +156,7 @@ static bool supply_buffer(supplier *s, const sm_resource *aliases, uint32_t coun
 
 static sm_encoding class_of(SpvImageFormat format)
 {
-    sm_encoding encoding = sm_texel_format_of(format)->channel.encoding;
-    return encoding == SM_UNORM || encoding == SM_SNORM ? SM_FLOAT : encoding;
+    return sm_shader_scalar(sm_texel_format_of(format)->channel).encoding;
 }
 
 static bool check_image(const supplier *s, const sm_resource *resource, sm_image_shape image,
@@ -165,9 +164,9 @@ static bool check_image(const supplier *s, const sm_resource *resource, sm_image
 {
     const sm_module *m = s->launch->module;
     const sm_inst *type = sm_def(m, resource->type);
-    uint32_t dim = sm_arg(m, type, 1);
-    bool arrayed = sm_arg(m, type, 3);
-    bool is_fixed = sm_arg(m, type, 6) != SpvImageFormatUnknown || resource->compared;
+    uint32_t dim = sm_arg(m, type, SM_IMAGE_DIMENSIONS);
+    bool arrayed = sm_arg(m, type, SM_IMAGE_ARRAYED);
+    bool is_fixed = sm_arg(m, type, SM_IMAGE_FORMAT) != SpvImageFormatUnknown || resource->compared;
     if (is_fixed ? image.format != usual.format : class_of(image.format) != class_of(usual.format))
         return sm_fail_input(s->error, "it is given %s texels, but needs %s%s",
                              sm_texel_format_of(image.format)->name, is_fixed ? "" : "such as ",

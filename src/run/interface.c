@@ -7,32 +7,21 @@
 #include "ir/operands.h"
 #include "ir/types.h"
 
-/* Ids still to be looked at, each of which comes up once. */
-typedef struct {
-    sm_map seen;
-    sm_id_list pending;
-} search;
-
-static void visit(search *s, sm_id id)
-{
-    if (id && sm_map_add(&s->seen, id))
-        sm_list_push(s->seen.arena, &s->pending, id);
-}
-
 static sm_map reached_functions(sm_arena *arena, const sm_module *m, sm_id entry)
 {
-    search s = {.seen = {.arena = arena}};
-    visit(&s, entry);
-    for (uint32_t i = 0; i < s.pending.count; i++) {
-        const sm_inst *function = sm_def_as(m, s.pending.items[i], SpvOpFunction);
-        if (!function)
+    sm_map reached = {.arena = arena};
+    sm_id_list pending = {0};
+    sm_list_push(arena, &pending, entry);
+    while (pending.count) {
+        const sm_inst *function = sm_def_as(m, pending.items[--pending.count], SpvOpFunction);
+        if (!function || !sm_map_add(&reached, function->id))
             continue;
         sm_for_blocks(block, m, function)
             sm_for_children(inst, m, block)
                 if (inst->op == SpvOpFunctionCall)
-                    visit(&s, sm_arg(m, inst, 0));
+                    sm_list_push(arena, &pending, sm_arg(m, inst, 0));
     }
-    return s.seen;
+    return reached;
 }
 
 static bool is_used(const sm_module *m, const sm_map *reached, sm_id variable)
@@ -42,40 +31,6 @@ static bool is_used(const sm_module *m, const sm_map *reached, sm_id variable)
         if (function && sm_map_get(reached, function->id))
             return true;
     }
-    return false;
-}
-
-static bool compares_depth(uint32_t op)
-{
-    return op == SpvOpImageSampleDrefImplicitLod || op == SpvOpImageSampleDrefExplicitLod ||
-           op == SpvOpImageSampleProjDrefImplicitLod || op == SpvOpImageSampleProjDrefExplicitLod ||
-           op == SpvOpImageDrefGather || op == SpvOpImageSparseSampleDrefImplicitLod ||
-           op == SpvOpImageSparseSampleDrefExplicitLod || op == SpvOpImageSparseDrefGather;
-}
-
-/* HLSL front ends leave Depth unstated, so this follows the image to where it is used. */
-static bool reaches_comparison(sm_arena *arena, sm_module *m, sm_id variable)
-{
-    search s = {.seen = {.arena = arena}};
-    visit(&s, variable);
-    for (uint32_t i = 0; i < s.pending.count; i++)
-        sm_for_uses(use, m, s.pending.items[i]) {
-            const sm_inst *user = use.user;
-            if (compares_depth(user->op))
-                return true;
-            if (user->op == SpvOpFunctionCall) {
-                const sm_inst *callee = sm_def_as(m, sm_arg(m, user, 0), SpvOpFunction);
-                const sm_inst *parameter = callee ? sm_first(m, callee) : NULL;
-                for (uint32_t skipped = 1; parameter && skipped < use.index; skipped++)
-                    parameter = sm_next(m, parameter);
-                visit(&s, parameter ? parameter->id : 0);
-            } else if (user->op == SpvOpStore) {
-                visit(&s, sm_arg(m, user, 0));
-            } else if (user->type &&
-                       sm_has_trait(m, user->type, SM_TRAIT_OPAQUE | SM_TRAIT_POINTER)) {
-                visit(&s, user->id);
-            }
-        }
     return false;
 }
 
@@ -90,10 +45,10 @@ static bool is_read_only(const sm_module *m, const sm_resource *resource)
 
 static sm_resource_kind image_kind(const sm_module *m, const sm_inst *image, bool combined)
 {
-    bool is_storage = sm_arg(m, image, 5) == 2;
-    if (sm_arg(m, image, 1) == SpvDimSubpassData)
+    bool is_storage = sm_arg(m, image, SM_IMAGE_SAMPLED) == 2;
+    if (sm_arg(m, image, SM_IMAGE_DIMENSIONS) == SpvDimSubpassData)
         return SM_INPUT_ATTACHMENT;
-    if (sm_arg(m, image, 1) == SpvDimBuffer)
+    if (sm_arg(m, image, SM_IMAGE_DIMENSIONS) == SpvDimBuffer)
         return is_storage ? SM_STORAGE_TEXEL_BUFFER : SM_UNIFORM_TEXEL_BUFFER;
     return is_storage ? SM_STORAGE_IMAGE : combined ? SM_COMBINED_IMAGE : SM_SAMPLED_IMAGE;
 }
@@ -215,9 +170,11 @@ static bool list_resources(sm_arena *arena, sm_interface *interface, sm_module *
         if (descriptors > SM_MAX_DESCRIPTORS)
             return sm_fail_input(error, "its resources exceed the limit of %d descriptors",
                                  SM_MAX_DESCRIPTORS);
+        /* HLSL front ends leave Depth unstated, so the uses count too. */
         resource.compared =
             (resource.kind == SM_SAMPLED_IMAGE || resource.kind == SM_COMBINED_IMAGE) &&
-            (sm_arg(m, sm_def(m, resource.type), 2) == 1 || reaches_comparison(arena, m, inst->id));
+            (sm_arg(m, sm_def(m, resource.type), SM_IMAGE_DEPTH) == 1 ||
+             sm_image_uses(arena, m, &resource) & SM_USE_COMPARE);
         sm_vector_push(&interface->resources, resource);
     }
     if (interface->resources.count)

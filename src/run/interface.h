@@ -51,6 +51,18 @@ static inline bool sm_share_binding(const sm_resource *a, const sm_resource *b)
     return a->set == b->set && a->binding == b->binding;
 }
 
+/* What a module does with an image or a sampler. */
+typedef enum {
+    SM_USE_SAMPLE = 1 << 0,
+    SM_USE_COMPARE = 1 << 1,
+    SM_USE_READ = 1 << 2,
+    SM_USE_WRITE = 1 << 3,
+    SM_USE_ATOMIC = 1 << 4,
+} sm_image_use;
+
+/* Those bits, for any function of the module. */
+uint32_t sm_image_uses(sm_arena *arena, sm_module *m, const sm_resource *resource);
+
 enum {
     SM_RUNTIME_DESCRIPTORS = 8,
 
@@ -102,6 +114,10 @@ void sm_interface_free(sm_interface *interface);
 /* For interface.c. */
 bool sm_list_ports(sm_interface *interface, const sm_module *m,
                    const sm_specializations *specializations, sm_error *error);
+
+/* Of a constant that is made from no other. The bits beyond its width may be anything. */
+uint64_t sm_specialized_literal(const sm_module *m, const sm_specializations *specializations,
+                                const sm_inst *constant);
 
 /* The value of a scalar integer or Boolean constant once it is specialized, zero-extended. */
 bool sm_specialized_value(const sm_module *m, const sm_specializations *specializations,

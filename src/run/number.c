@@ -29,29 +29,25 @@ uint64_t sm_half_bits(double value)
     return sign | (((uint64_t)(exponent + 14) << 10) + fraction);
 }
 
-static bool is_signed(sm_scalar scalar)
-{
-    return scalar.encoding == SM_SIGNED || scalar.encoding == SM_SNORM;
-}
-
 double sm_number_value(uint64_t bits, sm_scalar scalar)
 {
     if (scalar.encoding == SM_FLOAT)
         return sm_float_value(bits, scalar.width);
-    return is_signed(scalar) ? (double)sm_sign_extended(bits, scalar.width) : (double)bits;
+    return sm_is_twos_complement(scalar) ? (double)sm_sign_extended(bits, scalar.width)
+                                         : (double)bits;
 }
 
 uint64_t sm_number_bits(double value, sm_scalar scalar)
 {
     if (scalar.encoding == SM_FLOAT)
         return sm_float_bits(value, scalar.width);
-    uint64_t largest = sm_truncated(UINT64_MAX, scalar.width) >> is_signed(scalar);
-    double limit = ldexp(1, scalar.width - is_signed(scalar));
+    uint64_t largest = sm_truncated(UINT64_MAX, scalar.width) >> sm_is_twos_complement(scalar);
+    double limit = ldexp(1, scalar.width - sm_is_twos_complement(scalar));
     if (value >= limit)
         return largest;
     if (value >= 0)
         return (uint64_t)value;
-    if (!is_signed(scalar) || isnan(value))
+    if (!sm_is_twos_complement(scalar) || isnan(value))
         return 0;
     return sm_truncated((uint64_t)(int64_t)fmax(value, -limit), scalar.width);
 }

@@ -55,6 +55,14 @@ static inline uint64_t sm_float_bits(double value, uint32_t width)
 double sm_number_value(uint64_t bits, sm_scalar scalar);
 uint64_t sm_number_bits(double value, sm_scalar scalar);
 
+/* The stored number that stands for 1. */
+static inline double sm_channel_scale(sm_scalar channel)
+{
+    if (!sm_is_normalized(channel))
+        return 1;
+    return (double)(sm_truncated(UINT64_MAX, channel.width) >> sm_is_twos_complement(channel));
+}
+
 /* "u8" to "f64". A normalized channel counts as its integer. */
 const char *sm_scalar_name(sm_scalar scalar);
 

@@ -14,9 +14,7 @@ bool sm_is_png(const sm_bytes *file)
 
 static double full_intensity(sm_scalar channel)
 {
-    if (channel.encoding == SM_UNORM || channel.encoding == SM_SNORM)
-        return ldexp(1, channel.width - (channel.encoding == SM_SNORM)) - 1;
-    return channel.encoding == SM_FLOAT ? 1 : 255;
+    return sm_shader_scalar(channel).encoding == SM_FLOAT ? sm_channel_scale(channel) : 255;
 }
 
 typedef struct {

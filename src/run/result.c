@@ -20,6 +20,12 @@ static int by_key(const void *a, const void *b)
     return sm_order_parts(a, b);
 }
 
+void sm_sort_parts(sm_result *result)
+{
+    if (result->count)
+        qsort(result->items, result->count, sizeof(sm_part), by_key);
+}
+
 static sm_part *find_part(const sm_result *result, const sm_part *key)
 {
     for (uint32_t i = 0; i < result->count; i++)
@@ -123,8 +129,7 @@ void sm_start_result(sm_result *result, const sm_launch *launch)
         else
             add_vertex_output(result, &interface->outputs, port);
     }
-    if (result->count)
-        qsort(result->items, result->count, sizeof(sm_part), by_key);
+    sm_sort_parts(result);
 }
 
 void sm_result_free(sm_result *result)
@@ -134,6 +139,19 @@ void sm_result_free(sm_result *result)
         sm_vector_free(&result->items[i].written);
     }
     sm_vector_free(result);
+}
+
+const sm_written **sm_index_written(const sm_part *part)
+{
+    const sm_written **by_byte = sm_allocate(sizeof *by_byte * (part->bytes.count + 1));
+    for (uint32_t i = 0; i < part->written.count; i++) {
+        const sm_written *written = &part->written.items[i];
+        uint32_t end = SM_MIN(written->offset + written->scalar.width / 8u, part->bytes.count);
+        for (uint32_t at = written->offset; at < end; at++)
+            if (!by_byte[at] || by_byte[at]->certainty <= written->certainty)
+                by_byte[at] = written;
+    }
+    return by_byte;
 }
 
 const char *sm_describe_invocation(sm_arena *arena, const sm_launch *launch, uint32_t invocation)

@@ -55,11 +55,15 @@ void sm_clear_part(sm_part *part, size_t size);
 
 /* Below, equal to or above 0 as `a` comes before, in the place of or after `b` in a result. */
 int sm_order_parts(const sm_part *a, const sm_part *b);
+void sm_sort_parts(sm_result *result);
 
 /* NULL if there is none. */
 sm_part *sm_part_for_resource(const sm_result *result, const sm_resource *resource,
                               uint32_t element);
 sm_part *sm_part_for_port(const sm_result *result, const sm_port *output);
+
+/* For each byte, the least sure scalar that covers it, or NULL. Free it after. */
+const sm_written **sm_index_written(const sm_part *part);
 
 /* An invocation's number is a vertex's index, a pixel's y * width + x, or a workgroup's index (x
  * fastest) times the workgroup's size plus LocalInvocationIndex. */

@@ -123,19 +123,20 @@ static bool evaluate_operation(evaluator *e, const sm_inst *inst, value *out)
     return true;
 }
 
-static uint64_t scalar_bits(const evaluator *e, const sm_inst *inst)
+uint64_t sm_specialized_literal(const sm_module *m, const sm_specializations *specializations,
+                                const sm_inst *constant)
 {
     uint32_t id;
-    if (e->specializations && inst->op >= SpvOpSpecConstantTrue &&
-        sm_find_decoration(e->m, inst->id, SpvDecorationSpecId, &id))
-        for (uint32_t i = 0; i < e->specializations->count; i++) {
-            uint64_t bits = e->specializations->items[i].bits;
-            if (e->specializations->items[i].id == id)
-                return inst->op == SpvOpSpecConstant ? bits : bits != 0;
+    if (specializations && constant->op >= SpvOpSpecConstantTrue &&
+        sm_find_decoration(m, constant->id, SpvDecorationSpecId, &id))
+        for (uint32_t i = 0; i < specializations->count; i++) {
+            uint64_t bits = specializations->items[i].bits;
+            if (specializations->items[i].id == id)
+                return constant->op == SpvOpSpecConstant ? bits : bits != 0;
         }
-    if (inst->op == SpvOpConstant || inst->op == SpvOpSpecConstant)
-        return sm_constant_bits(e->m, inst);
-    return inst->op == SpvOpConstantTrue || inst->op == SpvOpSpecConstantTrue;
+    if (constant->op == SpvOpConstant || constant->op == SpvOpSpecConstant)
+        return sm_constant_bits(m, constant);
+    return constant->op == SpvOpConstantTrue || constant->op == SpvOpSpecConstantTrue;
 }
 
 static bool evaluate(evaluator *e, sm_id id, value *out)
@@ -155,7 +156,7 @@ static bool evaluate(evaluator *e, sm_id id, value *out)
             out->lanes[i] = lane.lanes[0];
         }
     } else if (inst->op != SpvOpSpecConstantOp) {
-        out->lanes[0] = scalar_bits(e, inst);
+        out->lanes[0] = sm_specialized_literal(m, e->specializations, inst);
     } else if (row && row <= e->values.count) {
         *out = e->values.items[row - 1];
     } else {

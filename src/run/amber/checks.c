@@ -186,15 +186,7 @@ static void expect_scalars(checker *c)
 
 void sm_amber_expect(const char *name, const sm_part *expected, uint32_t channels, sm_text *script)
 {
-    SM_VECTOR(const sm_written *) by_byte = {0};
-    sm_vector_cover(&by_byte, expected->bytes.count);
-    for (uint32_t i = 0; i < expected->written.count; i++) {
-        const sm_written *written = &expected->written.items[i];
-        for (uint32_t at = written->offset; at < written->offset + written->scalar.width / 8u; at++)
-            if (!by_byte.items[at] || by_byte.items[at]->certainty <= written->certainty)
-                by_byte.items[at] = written;
-    }
-    checker c = {name, expected, script, .written = by_byte.items};
+    checker c = {name, expected, script, .written = sm_index_written(expected)};
     if (expected->image.format) {
         c.type = sm_amber_type_of_texel(expected->image.format);
         expect_texels(&c, channels);
@@ -203,5 +195,5 @@ void sm_amber_expect(const char *name, const sm_part *expected, uint32_t channel
         expect_scalars(&c);
     }
     end_line(&c);
-    sm_vector_free(&by_byte);
+    free(c.written);
 }

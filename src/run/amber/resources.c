@@ -16,16 +16,16 @@ static bool declare_image(sm_amber_writer *w, const char *name, const sm_vk_bind
 {
     const sm_module *m = w->job.m;
     const sm_inst *image = sm_def(m, binding->resource.type);
-    uint32_t dimensions = sm_arg(m, image, SM_VK_IMAGE_DIMENSIONS);
-    if (dimensions > SpvDim3D || sm_arg(m, image, SM_VK_IMAGE_ARRAYED) ||
-        sm_arg(m, image, SM_VK_IMAGE_MULTISAMPLED))
+    uint32_t dimensions = sm_arg(m, image, SM_IMAGE_DIMENSIONS);
+    if (dimensions > SpvDim3D || sm_arg(m, image, SM_IMAGE_ARRAYED) ||
+        sm_arg(m, image, SM_IMAGE_MULTISAMPLED))
         return sm_fail_input(w->error,
                              "Amber cannot fill a cube, an arrayed or a multisampled image, "
                              "or an input attachment");
     sm_amber_type type = sm_amber_type_of_texel(bound->image.format);
     sm_text *text = &w->declarations;
     sm_text_format(text, "IMAGE %s FORMAT ", name);
-    if (!(binding->uses & SM_VK_COMPARES))
+    if (!(binding->uses & SM_USE_COMPARE))
         sm_amber_name_type(type, true, text);
     else if (bound->image.format == SpvImageFormatR32f)
         sm_text_add(text, "D32_SFLOAT");
@@ -82,9 +82,9 @@ static bool bind(sm_amber_writer *w, const sm_vk_binding *binding)
     };
     const sm_resource *r = &binding->resource;
     const char *sampler = sm_arena_format(w->job.arena, "sampler_%u_%u", r->set, r->binding);
-    bool is_sampler = r->kind == SM_SAMPLER, compares = binding->uses & SM_VK_COMPARES;
+    bool is_sampler = r->kind == SM_SAMPLER, compares = binding->uses & SM_USE_COMPARE;
     if (is_sampler || r->kind == SM_COMBINED_IMAGE) {
-        if (compares && binding->uses & SM_VK_SAMPLES)
+        if (compares && binding->uses & SM_USE_SAMPLE)
             return sm_fail_input(w->error, "it is used both with and without depth comparison");
         sm_text_format(&w->declarations, "SAMPLER %s%s\n", sampler,
                        compares ? " COMPARE on COMPARE_OP less_or_equal" : "");

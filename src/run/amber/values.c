@@ -42,11 +42,6 @@ void sm_amber_name_type(sm_amber_type type, bool as_format, sm_text *script)
     }
 }
 
-static bool is_signed(sm_scalar scalar)
-{
-    return scalar.encoding == SM_SIGNED || scalar.encoding == SM_SNORM;
-}
-
 /* To Amber a number without a point is an integer, and infinity has no name. */
 static void add_float(double value, uint32_t width, sm_text *script)
 {
@@ -66,7 +61,7 @@ void sm_amber_add_value(uint64_t bits, sm_scalar scalar, sm_text *script)
 {
     if (scalar.encoding == SM_FLOAT)
         add_float(sm_float_value(bits, scalar.width), scalar.width, script);
-    else if (is_signed(scalar))
+    else if (sm_is_twos_complement(scalar))
         sm_text_format(script, " %" PRId64, sm_sign_extended(bits, scalar.width));
     else if (bits > UINT16_MAX)
         sm_text_format(script, " 0x%" PRIx64, bits);

@@ -1,8 +1,6 @@
 /* Gives types their sizes, and values their cells. */
 #include <string.h>
 
-#include "ir/constants.h"
-#include "ir/decorations.h"
 #include "run/interp/decoder.h"
 #include "run/number.h"
 
@@ -120,19 +118,8 @@ void sm_define_constant(sm_program *p, const sm_inst *inst, const sm_cell *conte
 
 static uint64_t literal_bits(const sm_program *p, const sm_inst *constant)
 {
-    const sm_module *m = p->m;
-    bool is_number = constant->op == SpvOpConstant || constant->op == SpvOpSpecConstant;
-    uint64_t bits =
-        is_number ? sm_constant_bits(m, constant)
-                  : constant->op == SpvOpConstantTrue || constant->op == SpvOpSpecConstantTrue;
-    const sm_specializations *chosen = &p->launch->inputs->specializations;
-    uint32_t id;
-    if (constant->op >= SpvOpSpecConstantTrue &&
-        sm_find_decoration(m, constant->id, SpvDecorationSpecId, &id))
-        for (uint32_t i = 0; i < chosen->count; i++)
-            if (chosen->items[i].id == id)
-                bits = chosen->items[i].bits;
-    return is_number ? sm_truncated(bits, sm_bit_width(m, constant->type)) : bits != 0;
+    uint64_t bits = sm_specialized_literal(p->m, &p->launch->inputs->specializations, constant);
+    return sm_truncated(bits, sm_shape_of(p->m, constant->type).width);
 }
 
 /* Decodes the instruction as any other, runs its ops on the initial cells, and drops them.

@@ -9,18 +9,6 @@
 /* Devices read 8-bit channels through fixed-point numbers. */
 #define NORMALIZED_READ_ERROR 0x1p-12
 
-double sm_channel_scale(sm_scalar channel)
-{
-    if (channel.encoding < SM_UNORM)
-        return 1;
-    return (double)(sm_truncated(UINT64_MAX, channel.width) >> (channel.encoding == SM_SNORM));
-}
-
-static double least_normal(uint32_t width)
-{
-    return width == 16 ? 0x1p-14 : width == 32 ? 0x1p-126 : 0x1p-1022;
-}
-
 static void store_normalized(sm_written *stored, double value, uint64_t *bits)
 {
     double scale = sm_channel_scale(stored->scalar);
@@ -44,7 +32,7 @@ static void store_float(sm_written *stored, double value, uint32_t from_width, u
         stored->low -= fabs(stored->low) * unit;
         stored->high += fabs(stored->high) * unit;
     }
-    double least = least_normal(SM_MIN(width, from_width));
+    double least = sm_least_normal(SM_MIN(width, from_width));
     bool may_be_flushed =
         (stored->low > 0 && stored->low < least) || (stored->high < 0 && stored->high > -least);
     if (may_be_flushed || (is_rounded && fmin(fabs(stored->low), fabs(stored->high)) < least)) {

@@ -4,16 +4,6 @@
 
 #include "run/interp/op.h"
 
-/* The type that a shader sees a channel as. */
-static inline sm_scalar sm_shader_scalar(sm_scalar channel)
-{
-    return (sm_scalar){channel.encoding >= SM_UNORM ? SM_FLOAT : channel.encoding,
-                       channel.width == 64 ? 64 : 32};
-}
-
-/* The stored number that stands for 1. */
-double sm_channel_scale(sm_scalar channel);
-
 /* What a defined value of type `from` may become when it is stored as `to`, and its likeliest bits.
  */
 sm_written sm_stored_as(const sm_cell *value, sm_scalar from, sm_scalar to, uint64_t *bits);

@@ -147,12 +147,12 @@ SM_HANDLER(run_is_infinite, classify(op, r, FP_INFINITE))
 bool sm_choose_arithmetic(sm_op *op, uint32_t opcode)
 {
     bool singles = sm_precision_of(op, op->shapes[0].width) == &sm_single;
-    for (size_t i = 0; i < sizeof binary_instructions / sizeof *binary_instructions; i++) {
+    for (size_t i = 0; i < SM_COUNT_OF(binary_instructions); i++) {
         const binary_instruction *row = &binary_instructions[i];
         if (row->opcode == opcode)
             return sm_use_handler(op, singles ? row->for_singles : run_binary, row);
     }
-    for (size_t i = 0; i < sizeof comparisons / sizeof *comparisons; i++)
+    for (size_t i = 0; i < SM_COUNT_OF(comparisons); i++)
         if (comparisons[i].opcode == opcode)
             return sm_use_handler(op, singles ? compare_singles : compare_any, &comparisons[i]);
     switch (opcode) {

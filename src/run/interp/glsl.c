@@ -306,7 +306,7 @@ SM_HANDLER(run_ldexp, load_exponent(op, r))
 
 bool sm_choose_glsl(sm_op *op, uint32_t instruction)
 {
-    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
+    for (size_t i = 0; i < SM_COUNT_OF(functions); i++)
         if (functions[i].instruction == instruction)
             return sm_use_handler(op, run_function, &functions[i]);
     switch (instruction) {

@@ -136,16 +136,16 @@ static sm_image_access *describe(sm_program *p, sm_source s)
     if (sm_op_of(m, type) == SpvOpTypeSampledImage)
         type = sm_arg(m, sm_def(m, type), 0);
     const sm_inst *image = sm_def_as(m, type, SpvOpTypeImage);
-    if (!image || sm_bit_width(m, sm_arg(m, image, 0)) != 32)
+    if (!image || sm_bit_width(m, sm_arg(m, image, SM_IMAGE_SAMPLED_TYPE)) != 32)
         return NULL;
     sm_image_access *a = sm_arena_new(&p->arena, sm_image_access, 1);
     a->opcode = s.op;
-    a->dim = sm_arg(m, image, 1);
+    a->dim = sm_arg(m, image, SM_IMAGE_DIMENSIONS);
     a->axes = a->dim == SpvDim1D || a->dim == SpvDimBuffer ? 1
               : a->dim == SpvDim3D || a->dim == SpvDimCube ? 3
                                                            : 2;
-    a->is_arrayed = sm_arg(m, image, 3);
-    a->is_multisampled = sm_arg(m, image, 4);
+    a->is_arrayed = sm_arg(m, image, SM_IMAGE_ARRAYED);
+    a->is_multisampled = sm_arg(m, image, SM_IMAGE_MULTISAMPLED);
     return a;
 }
 

@@ -450,7 +450,7 @@ static const sm_op *run_relaxed(const sm_op *op, sm_cell *r, sm_machine *machine
 
 static bool choose_relaxed(sm_op *op, sm_handler *run)
 {
-    for (size_t i = 0; i < sizeof width_dependents / sizeof *width_dependents; i++)
+    for (size_t i = 0; i < SM_COUNT_OF(width_dependents); i++)
         if (width_dependents[i].run == run)
             return sm_use_handler(op, run_relaxed, &width_dependents[i]);
     return false;

@@ -234,7 +234,7 @@ static const sm_op *run_function(const sm_op *op, sm_cell *r, sm_machine *machin
 
 bool sm_choose_glsl_linear(sm_op *op, uint32_t instruction)
 {
-    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
+    for (size_t i = 0; i < SM_COUNT_OF(functions); i++)
         if (functions[i].instruction == instruction)
             return is_small(op, functions[i].operand_count) &&
                    sm_use_handler(op, run_function, &functions[i]);

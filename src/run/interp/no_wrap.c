@@ -28,7 +28,7 @@ bool sm_choose_no_wrap(sm_op *op, uint32_t opcode, bool is_signed)
 {
     static const uint32_t opcodes[] = {SpvOpIAdd, SpvOpISub, SpvOpIMul, SpvOpShiftLeftLogical,
                                        SpvOpSNegate};
-    for (size_t i = 0; i < sizeof opcodes / sizeof *opcodes; i++)
+    for (size_t i = 0; i < SM_COUNT_OF(opcodes); i++)
         if (opcodes[i] == opcode)
             return sm_use_handler(op, is_signed ? check_signed_wrap : check_unsigned_wrap,
                                   &opcodes[i]);

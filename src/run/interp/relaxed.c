@@ -173,8 +173,7 @@ static bool leads_to_relaxed(sm_program *p, sm_id pointer)
         return false;
     for (const sm_inst *step = sm_def(m, pointer); step != root;
          step = sm_def(m, sm_arg(m, step, 0)))
-        if ((step->op == SpvOpAccessChain || step->op == SpvOpInBoundsAccessChain) &&
-            passes_relaxed_member(p, step))
+        if (sm_is_access_chain(step->op) && passes_relaxed_member(p, step))
             return true;
     return is_relaxed(m, root->id);
 }

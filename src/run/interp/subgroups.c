@@ -26,8 +26,7 @@ typedef struct {
 static bool survives_arithmetic(uint64_t bits, uint32_t width)
 {
     double size = fabs(sm_float_value(bits, width));
-    double least = width == 16 ? 0x1p-14 : width == 32 ? 0x1p-126 : 0x1p-1022;
-    return !bits || (isfinite(size) && size >= least);
+    return !bits || (isfinite(size) && size >= sm_least_normal(width));
 }
 
 static const sm_op *keep_own(const sm_op *op, sm_cell *r, sm_machine *machine)

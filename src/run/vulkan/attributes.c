@@ -81,8 +81,7 @@ bool sm_vk_bind_vertices(sm_vk_job *job)
     sm_vk_paths paths = sm_vk_paths_of_ports(job, ports);
     for (uint32_t i = 0; i < ports->count; i++) {
         const sm_port *port = &ports->items[i];
-        const sm_stage_input *input =
-            port->built_in == SpvBuiltInMax ? sm_find_stage_input(job->inputs, port) : NULL;
+        const sm_stage_input *input = sm_find_stage_input(job->inputs, port);
         attribute_place place = place_of(port, &paths.items[i]);
         uint32_t width = sm_vk_widened(port->scalar).width;
         uint32_t offset = place.location * ATTRIBUTE_SIZE + place.lane * width / 8;

@@ -1,6 +1,4 @@
 /* The pipeline layout: which descriptors and push constants the shader takes. */
-#include "base/map.h"
-#include "ir/types.h"
 #include "run/layout.h"
 #include "run/vulkan/job.h"
 
@@ -17,64 +15,6 @@ static const VkDescriptorType descriptor_types[] = {
     [SM_ACCELERATION_STRUCTURE] = VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR,
 };
 
-static uint32_t use_made_by(uint32_t op)
-{
-    if (op >= SpvOpImageSparseSampleImplicitLod && op <= SpvOpImageSparseDrefGather)
-        op -= SpvOpImageSparseSampleImplicitLod - SpvOpImageSampleImplicitLod;
-    /* Samplings come in pairs, and every other pair compares. */
-    if (op >= SpvOpImageSampleImplicitLod && op <= SpvOpImageSampleProjDrefExplicitLod)
-        return (op - SpvOpImageSampleImplicitLod) & 2 ? SM_VK_COMPARES : SM_VK_SAMPLES;
-    switch (op) {
-    case SpvOpImageGather:
-        return SM_VK_SAMPLES;
-    case SpvOpImageDrefGather:
-        return SM_VK_COMPARES;
-    case SpvOpImageRead:
-    case SpvOpImageSparseRead:
-        return SM_VK_READS;
-    case SpvOpImageWrite:
-        return SM_VK_WRITES;
-    case SpvOpImageTexelPointer:
-        return SM_VK_ATOMICS;
-    default:
-        return 0;
-    }
-}
-
-/* The id under which a use passes on the handle, or a pointer to it; or 0. */
-static sm_id passed_to(sm_module *m, sm_use use)
-{
-    const sm_inst *user = use.user;
-    if (user->op == SpvOpStore)
-        return sm_arg(m, user, 0);
-    if (user->op != SpvOpFunctionCall)
-        return user->type && sm_has_trait(m, user->type, SM_TRAIT_OPAQUE | SM_TRAIT_POINTER)
-                   ? user->id
-                   : 0;
-    const sm_inst *callee = sm_def_as(m, sm_arg(m, user, 0), SpvOpFunction);
-    const sm_inst *parameter = callee ? sm_first(m, callee) : NULL;
-    for (uint32_t skipped = 1; parameter && skipped < use.index; skipped++)
-        parameter = sm_next(m, parameter);
-    return parameter ? parameter->id : 0;
-}
-
-static uint32_t uses_of(sm_vk_job *job, const sm_resource *resource)
-{
-    sm_map seen = {.arena = job->arena};
-    sm_id_list pending = {0};
-    uint32_t uses = 0;
-    sm_list_push(job->arena, &pending, resource->variable);
-    for (uint32_t i = 0; i < pending.count; i++)
-        sm_for_uses(use, job->m, pending.items[i]) {
-            uses |= use_made_by(use.user->op);
-            sm_id next = passed_to(job->m, use);
-            bool leaves_sampler = resource->kind == SM_SAMPLER && use.user->op == SpvOpImage;
-            if (next && !leaves_sampler && sm_map_add(&seen, next))
-                sm_list_push(job->arena, &pending, next);
-        }
-    return uses;
-}
-
 static bool is_sampling(sm_resource_kind kind)
 {
     return kind == SM_SAMPLER || kind == SM_SAMPLED_IMAGE || kind == SM_COMBINED_IMAGE;
@@ -82,8 +22,8 @@ static bool is_sampling(sm_resource_kind kind)
 
 static bool take_one_view(const sm_module *m, sm_id a, sm_id b)
 {
-    for (uint32_t i = SM_VK_IMAGE_SAMPLED_TYPE; i <= SM_VK_IMAGE_FORMAT; i++)
-        if (i != SM_VK_IMAGE_DEPTH && sm_arg(m, sm_def(m, a), i) != sm_arg(m, sm_def(m, b), i))
+    for (uint32_t i = SM_IMAGE_SAMPLED_TYPE; i <= SM_IMAGE_FORMAT; i++)
+        if (i != SM_IMAGE_DEPTH && sm_arg(m, sm_def(m, a), i) != sm_arg(m, sm_def(m, b), i))
             return false;
     return true;
 }
@@ -125,7 +65,7 @@ static bool list_declared_bindings(sm_vk_job *job)
         if (!add_alias(job, &binding->resource, resource))
             return false;
         if (!sm_holds_block(resource))
-            binding->uses |= uses_of(job, resource);
+            binding->uses |= sm_image_uses(job->arena, job->m, resource);
     }
     return true;
 }

@@ -101,11 +101,9 @@ static void store_port(wrapper *w, uint32_t offset, const sm_port *port, const s
     if (port->scalar.width == 32) {
         store_word(w, offset, load_as(w, pointer, w->word));
     } else if (port->scalar.width == 64) {
-        sm_id pair = load_as(w, pointer,
-                             sm_declare_once(&w->b, SpvOpTypeVector, 0, SM_OPERANDS(w->word, 2)));
+        sm_id pair = load_as(w, pointer, sm_declare_vector_type(&w->b, w->word, 2));
         for (uint32_t i = 0; i < 2; i++)
-            store_word(w, offset + i,
-                       sm_emit(&w->b, SpvOpCompositeExtract, w->word, SM_OPERANDS(pair, i)));
+            store_word(w, offset + i, sm_emit_extract(&w->b, pair, i));
     } else {
         sm_id type = scalar_type(w, sm_vk_widened(port->scalar));
         sm_id wide = sm_emit(&w->b, conversion_of(port->scalar), type,

@@ -330,19 +330,6 @@ static void add_mode(writer *w, const char *mode)
     sm_text_format(&w->modes, "OpExecutionMode %%main %s\n", mode);
 }
 
-uint32_t sm_vk_patch_size(sm_vk_job *job)
-{
-    const sm_inst *stated = sm_vk_mode(job, SpvExecutionModeOutputVertices);
-    if (stated && job->interface->stage == SpvExecutionModelTessellationEvaluation)
-        return sm_arg(job->m, stated, 2);
-    /* GLSL declares inputs with the greatest size, and HLSL with the true one. */
-    sm_vk_variables inputs = sm_vk_list_variables(job, SpvStorageClassInput);
-    for (uint32_t i = 0; i < inputs.count; i++)
-        if (inputs.items[i].vertices && inputs.items[i].vertices < 32)
-            return inputs.items[i].vertices;
-    return 4;
-}
-
 /* Either tessellation stage may state each of these, so we state what the job's does not. */
 static void add_tessellation_modes(writer *w)
 {

@@ -33,11 +33,11 @@ static VkFormatFeatureFlags2 storage_features(const sm_vk_job *job, const descri
                                               VkFormatFeatureFlags2 atomics)
 {
     uint32_t uses = d->binding->uses;
-    VkFormatFeatureFlags2 features = uses & SM_VK_ATOMICS ? atomics : 0;
-    bool is_formatless = image_operand(job, d, SM_VK_IMAGE_FORMAT) == SpvImageFormatUnknown;
-    if (is_formatless && uses & SM_VK_READS)
+    VkFormatFeatureFlags2 features = uses & SM_USE_ATOMIC ? atomics : 0;
+    bool is_formatless = image_operand(job, d, SM_IMAGE_FORMAT) == SpvImageFormatUnknown;
+    if (is_formatless && uses & SM_USE_READ)
         features |= VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT;
-    if (is_formatless && uses & SM_VK_WRITES)
+    if (is_formatless && uses & SM_USE_WRITE)
         features |= VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT;
     return features;
 }
@@ -84,12 +84,12 @@ static bool supply_image(sm_vk_job *job, descriptor *d)
 {
     sm_vk_image_plan plan = {
         d->bound->image,
-        view_type(image_operand(job, d, SM_VK_IMAGE_DIMENSIONS),
-                  image_operand(job, d, SM_VK_IMAGE_ARRAYED)),
+        view_type(image_operand(job, d, SM_IMAGE_DIMENSIONS),
+                  image_operand(job, d, SM_IMAGE_ARRAYED)),
         VK_IMAGE_USAGE_SAMPLED_BIT,
         VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT,
-        .is_depth = d->binding->uses & SM_VK_COMPARES,
-        .multisampled = image_operand(job, d, SM_VK_IMAGE_MULTISAMPLED),
+        .is_depth = d->binding->uses & SM_USE_COMPARE,
+        .multisampled = image_operand(job, d, SM_IMAGE_MULTISAMPLED),
         .texels = d->bound->bytes.items,
     };
     if (d->binding->resource.kind == SM_STORAGE_IMAGE) {
@@ -102,7 +102,7 @@ static bool supply_image(sm_vk_job *job, descriptor *d)
     } else if (plan.is_depth) {
         plan.features |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT;
     }
-    bool is_written = d->binding->uses & (SM_VK_WRITES | SM_VK_ATOMICS);
+    bool is_written = d->binding->uses & (SM_USE_WRITE | SM_USE_ATOMIC);
     if (plan.multisampled && is_written)
         return sm_vk_unsupported(job, "a result has no place for the samples of an image");
     if (plan.is_depth && plan.shape.format != SpvImageFormatR32f)
@@ -123,8 +123,8 @@ static bool supply_image(sm_vk_job *job, descriptor *d)
 static bool supply_sampler(sm_vk_job *job, descriptor *d)
 {
     const sm_vk_binding *binding = d->binding;
-    bool compares = binding->uses & SM_VK_COMPARES;
-    if (compares && binding->uses & SM_VK_SAMPLES)
+    bool compares = binding->uses & SM_USE_COMPARE;
+    if (compares && binding->uses & SM_USE_SAMPLE)
         return sm_vk_unsupported(
             job, "the sampler at %s is used both with and without depth comparison",
             sm_name_binding(binding->resource.set, binding->resource.binding, 0).text);

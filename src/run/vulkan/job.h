@@ -6,30 +6,10 @@
 #include "run/number.h"
 #include "run/vulkan/device.h"
 
-/* The operands of OpTypeImage. */
-enum {
-    SM_VK_IMAGE_SAMPLED_TYPE,
-    SM_VK_IMAGE_DIMENSIONS,
-    SM_VK_IMAGE_DEPTH,
-    SM_VK_IMAGE_ARRAYED,
-    SM_VK_IMAGE_MULTISAMPLED,
-    SM_VK_IMAGE_SAMPLED,
-    SM_VK_IMAGE_FORMAT,
-};
-
-/* What a module does with an image or a sampler. */
-typedef enum {
-    SM_VK_SAMPLES = 1 << 0,
-    SM_VK_COMPARES = 1 << 1,
-    SM_VK_READS = 1 << 2,
-    SM_VK_WRITES = 1 << 3,
-    SM_VK_ATOMICS = 1 << 4,
-} sm_vk_use;
-
 typedef struct {
     sm_resource resource; /* stands for all the variables of the binding */
     VkDescriptorType type;
-    uint32_t uses; /* sm_vk_use bits */
+    uint32_t uses; /* sm_image_use bits */
     bool captures; /* it is our own, for a vertex shader's outputs */
 } sm_vk_binding;
 
@@ -165,6 +145,8 @@ uint32_t sm_vk_element_count(const sm_vk_job *job, sm_id type);
 bool sm_vk_is_listed(const sm_vk_job *job, sm_id variable);
 /* The entry point's OpExecutionMode, or NULL. */
 const sm_inst *sm_vk_mode(const sm_vk_job *job, SpvExecutionMode mode);
+/* The vertices of each patch that a tessellation shader takes. */
+uint32_t sm_vk_patch_size(sm_vk_job *job);
 VkShaderStageFlagBits sm_vk_stage_bit(SpvExecutionModel stage);
 
 static inline bool sm_vk_traces_rays(const sm_vk_job *job)
@@ -234,7 +216,6 @@ bool sm_vk_bind_vertices(sm_vk_job *job);
 /* A shader for `stage`, with the entry point "main", that completes the job's pipeline: it feeds
  * every input of the job's shader if it comes just before, and uses every output if just after. */
 void sm_vk_write_companion(sm_vk_job *job, SpvExecutionModel stage, sm_words *words);
-uint32_t sm_vk_patch_size(sm_vk_job *job);
 
 /* capture.c */
 

@@ -130,9 +130,7 @@ static VkClearColorValue colour_of(const uint8_t *texel, const sm_texel_format *
     sm_scalar channel = format->channel;
     for (size_t i = 0; i < format->channels; i++) {
         uint64_t bits = sm_read_bits(texel + i * channel.width / 8, channel.width);
-        double value = sm_number_value(bits, channel);
-        if (channel.encoding == SM_UNORM || channel.encoding == SM_SNORM)
-            value /= (1u << (channel.width - (channel.encoding == SM_SNORM))) - 1;
+        double value = sm_number_value(bits, channel) / sm_channel_scale(channel);
         if (channel.encoding == SM_UNSIGNED || channel.encoding == SM_SIGNED)
             colour.uint32[i] = (uint32_t)(int64_t)value;
         else

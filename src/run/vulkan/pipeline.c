@@ -45,8 +45,8 @@ VkSpecializationInfo sm_vk_specialization(sm_vk_job *job)
 /* The layers take a source language that is newer than they are for an invalid module. */
 static void hide_source_language(sm_words *words)
 {
-    const uint32_t header = 5;
-    for (uint32_t at = header; at < words->count; at += words->items[at] >> SpvWordCountShift)
+    for (uint32_t at = SM_HEADER_WORDS; at < words->count;
+         at += words->items[at] >> SpvWordCountShift)
         if ((words->items[at] & SpvOpCodeMask) == SpvOpSource)
             words->items[at + 1] = SpvSourceLanguageUnknown;
 }
@@ -157,9 +157,9 @@ static bool add_input_attachments(sm_vk_job *job, const sm_vk_binding *binding, 
         SpvImageFormat format =
             bound && bound->image.format
                 ? bound->image.format
-                : sm_wide_format_for(sm_scalar_of(m, sm_arg(m, type, SM_VK_IMAGE_SAMPLED_TYPE)));
+                : sm_wide_format_for(sm_scalar_of(m, sm_arg(m, type, SM_IMAGE_SAMPLED_TYPE)));
         VkSampleCountFlagBits samples =
-            sm_arg(m, type, SM_VK_IMAGE_MULTISAMPLED) ? SM_SAMPLE_COUNT : 1;
+            sm_arg(m, type, SM_IMAGE_MULTISAMPLED) ? SM_SAMPLE_COUNT : 1;
         if (!add_attachment(job, inputs, first + i,
                             (sm_vk_attachment){sm_vk_format(format), samples, .binding = binding,
                                                .element = i}))

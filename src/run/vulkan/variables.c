@@ -58,7 +58,7 @@ uint32_t sm_vk_element_count(const sm_vk_job *job, sm_id type)
         return sm_element_count(job->m, type);
     uint32_t length;
     sm_error unheeded;
-    /* A length that is unknown then passes every limit. */
+    /* A length that is unknown then exceeds every limit. */
     return sm_specialized_length(job->m, &job->inputs->specializations, array, &length, &unheeded)
                ? length
                : UINT32_MAX;
@@ -151,4 +151,17 @@ sm_vk_paths sm_vk_paths_of_ports(sm_vk_job *job, const sm_ports *ports)
             add_paths(job, (sm_vk_path){.type = type}, &paths);
     }
     return paths;
+}
+
+uint32_t sm_vk_patch_size(sm_vk_job *job)
+{
+    const sm_inst *stated = sm_vk_mode(job, SpvExecutionModeOutputVertices);
+    if (stated && job->interface->stage == SpvExecutionModelTessellationEvaluation)
+        return sm_arg(job->m, stated, 2);
+    /* GLSL declares inputs with the greatest size, and HLSL with the true one. */
+    sm_vk_variables inputs = sm_vk_list_variables(job, SpvStorageClassInput);
+    for (uint32_t i = 0; i < inputs.count; i++)
+        if (inputs.items[i].vertices && inputs.items[i].vertices < 32)
+            return inputs.items[i].vertices;
+    return 4;
 }
