@@ -1,8 +1,8 @@
-#include "ir/decorations.h"
 #include "ir/operands.h"
 #include "morph/define.h"
 #include "morph/donation/donation.h"
 #include "morph/function/livesafe.h"
+#include "morph/function/trial.h"
 #include "morph/instructions.h"
 
 typedef Sm__AddFunction entry;
@@ -78,40 +78,18 @@ static sm_inst *insert_function(sm_module *m, const entry *t, bool is_trial)
     return function;
 }
 
-/* The validator's time goes into function bodies, and the others have no bearing on the new one.
- * Debug and non-semantic instructions may name what is in them, so then they stay. */
-static void empty_other_functions(sm_module *m)
-{
-    sm_for_children(import, m, sm_at(m, SM_IMPORTS))
-        if (sm_ext_set_of(m, import->id) != SM_SET_GLSL)
-            return;
-    sm_for_children(function, m, sm_at(m, SM_FUNCTIONS)) {
-        const sm_inst *first = sm_entry_block(m, function);
-        sm_for_children_safe(block, m, function) {
-            sm_for_children_safe(inst, m, block) {
-                sm_remove_names_and_decorations(m, inst->id);
-                sm_remove(m, inst);
-            }
-            if (block->op == SpvOpLabel && block != first) {
-                sm_remove_names_and_decorations(m, block->id);
-                sm_remove(m, block);
-            }
-        }
-        if (first)
-            sm_insert(m, sm_end_of(first), SpvOpUnreachable, 0, 0, SM_NO_OPERANDS);
-    }
-}
-
 static sm_verdict try_out(sm_state *trial, const entry *t, const sm_module *before)
 {
-    sm_validator validator = trial->validator;
     const sm_inst *function = insert_function(&trial->module, t, true);
     SM_NEED(function, "an instruction does not fit the grammar");
-    sm_answer validity = validator.judge(validator.context, &trial->module);
+    sm_answer validity = sm_judge_function(trial, function);
     SM_NEED(validity != SM_INAPPLICABLE, "the module would be invalid");
     if (t->is_livesafe) {
+        uint32_t words = trial->module.words.count;
         SM_INAPPLICABLE_FOR(sm_make_livesafe(trial, function, t));
-        validity = validator.judge(validator.context, &trial->module);
+        /* Whatever it changes, it adds or rewrites an instruction, and either takes words. */
+        if (trial->module.words.count != words)
+            validity = sm_judge_function(trial, function);
         SM_NEED(validity != SM_INAPPLICABLE,
                 "the module would be invalid once the function is livesafe");
         SM_UNSOUND_FOR(sm_why_not_harmless(trial, function, t, before));
@@ -134,7 +112,6 @@ static sm_verdict check(sm_state *s, const entry *t)
     /* The trial only reads the facts, so it shares them. */
     sm_state trial = {.facts = s->facts, .validator = s->validator};
     sm_module_copy(&trial.module, &s->module);
-    empty_other_functions(&trial.module);
     sm_verdict verdict = try_out(&trial, t, &s->module);
     sm_module_free(&trial.module);
     return verdict.answer == SM_FINE ? of_ids : verdict;

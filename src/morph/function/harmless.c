@@ -97,7 +97,7 @@ const char *sm_why_not_harmless(sm_state *s, const sm_inst *function, const Sm__
     uint32_t limit;
     if (sm_int_constant_value(m, how->loop_limit_constant_id, &limit) && limit > MOST_ITERATIONS)
         return "its loops may run for too long";
-    if (sm_arg(m, function, 0) & (SpvFunctionControlPureMask | SpvFunctionControlConstMask))
+    if (sm_claims_purity(m, function))
         return "it is declared to keep away from global memory";
     sm_for_children(part, m, function) {
         if (!has_ordinary_type(m, part))
