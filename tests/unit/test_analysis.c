@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "analysis/audit.h"
+#include "analysis/exits.h"
 #include "analysis/flow.h"
 #include "analysis/flow_edit.h"
 #include "engine/fuzzer.h"
@@ -75,6 +76,24 @@ static void compare_side_exits(sm_module *m, const sm_inst *function, uint32_t a
     }
 }
 
+static void compare_post_dominators(sm_module *m, const sm_inst *function, uint32_t answers[2])
+{
+    sm_for_blocks(gate, m, function) {
+        bool *reached = sm_arena_new(&m->scratch, bool, m->blocks.count);
+        /* The four blocks before the gate, where both answers are likely. */
+        sm_inst *start = gate;
+        for (int i = 0; i < 4 && (start = sm_prev(m, start)) && start->op == SpvOpLabel; i++) {
+            memset(reached, 0, m->blocks.count);
+            visit(m, start, gate, (extra_edge){0}, reached);
+            bool expected = true;
+            sm_for_blocks(block, m, function)
+                expected &= !reached[block->info] || sm_is_branch(sm_terminator(m, block)->op);
+            assert_int_equal(sm_post_dominates(m, gate, start), expected);
+            answers[expected]++;
+        }
+    }
+}
+
 /* Both answers must come up often, or the comparison shows little. */
 static void compare_on_variants(void (*compare)(sm_module *, const sm_inst *, uint32_t[2]))
 {
@@ -104,6 +123,50 @@ TEST(side_exits_are_judged_as_by_a_full_search)
     compare_on_variants(compare_side_exits);
 }
 
+TEST(post_dominators_match_their_definition)
+{
+    compare_on_variants(compare_post_dominators);
+}
+
+static bool audit_analyses(void *context, sm_state *s, sm_answer answer, sm_error *error)
+{
+    (void)context, (void)answer;
+    return sm_audit_analyses(&s->module, error);
+}
+
+/* After a pass the edits of several entries may be waiting, unlike after each entry. */
+TEST(flow_that_is_updated_after_many_edits_is_as_if_computed_afresh)
+{
+    sm_corpus corpus = all_shaders();
+    sm_fuzzer fuzzer = {0};
+    sm_error error;
+    const sm_fuzz_options options = {.pass_inspector = {audit_analyses, NULL}};
+    for (uint32_t seed = 0; seed < corpus.count; seed++)
+        require(sm_fuzz(&fuzzer, &corpus.items[seed].state, seed, 200, &options, &error), &error);
+    sm_fuzzer_free(&fuzzer);
+    sm_corpus_free(&corpus);
+}
+
+TEST(an_edit_leaves_the_flow_of_distant_blocks_alone)
+{
+    sm_shader shader = shader_from_text(
+        "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450\n"
+        "%1 = OpTypeVoid %2 = OpTypeFunction %1 %3 = OpTypeBool %4 = OpConstantFalse %3\n"
+        "%5 = OpFunction %1 None %2 %10 = OpLabel OpBranch %11 %11 = OpLabel OpBranch %12\n"
+        "%12 = OpLabel OpBranch %13 %13 = OpLabel OpBranch %14 %14 = OpLabel OpReturn\n"
+        "OpFunctionEnd\n");
+    sm_module *m = &shader.state.module;
+    sm_error error;
+    uint64_t spare_before = sm_flow(m, sm_def(m, 10))->spare;
+    uint64_t enter_after = sm_flow(m, sm_def(m, 14))->enter;
+    sm_add_loop_before(m, sm_def(m, 12), (sm_new_loop){.header = 20, .latch = 21, .condition = 4});
+    assert_ptr_equal(sm_immediate_dominator(m, sm_def(m, 12)), sm_def(m, 21));
+    assert_int_equal(sm_flow(m, sm_def(m, 10))->spare, spare_before);
+    assert_int_equal(sm_flow(m, sm_def(m, 14))->enter, enter_after);
+    require(sm_audit_analyses(m, &error), &error);
+    sm_shader_free(&shader);
+}
+
 TEST(splits_outlast_the_spare_interval_numbers)
 {
     sm_shader shader =
@@ -126,4 +189,7 @@ TEST(splits_outlast_the_spare_interval_numbers)
 
 RUN_TESTS(cmocka_unit_test(dominators_match_their_definition),
           cmocka_unit_test(side_exits_are_judged_as_by_a_full_search),
+          cmocka_unit_test(post_dominators_match_their_definition),
+          cmocka_unit_test(flow_that_is_updated_after_many_edits_is_as_if_computed_afresh),
+          cmocka_unit_test(an_edit_leaves_the_flow_of_distant_blocks_alone),
           cmocka_unit_test(splits_outlast_the_spare_interval_numbers))
