@@ -55,7 +55,7 @@ bool sm_are_plain_pointers(sm_inst_list derived)
 
 static bool chain_is_in_bounds(sm_module *m, const sm_inst *chain)
 {
-    sm_id type = sm_pointee_type(m, sm_type_of(m, sm_arg(m, chain, 0)));
+    sm_id type = sm_pointee_of(m, sm_arg(m, chain, 0));
     for (uint32_t i = 1; i < chain->arg_count; i++) {
         uint32_t most;
         if (!sm_upper_bound(m, sm_arg(m, chain, i), &most) || most >= sm_element_count(m, type))
@@ -222,7 +222,7 @@ static const char *why_not_access(sm_module *m, sm_id pointer, const sm_inst *fu
     if (!sm_block_of(m, sm_pointer_root(m, pointer)) && sm_callers_of(m, function)->promises_purity)
         return "the function is declared to keep away from global memory";
 
-    sm_id pointee = sm_pointee_type(m, sm_type_of(m, pointer));
+    sm_id pointee = sm_pointee_of(m, pointer);
     uint32_t op = sm_op_of(m, pointee);
     bool is_handle = op == SpvOpTypeImage || op == SpvOpTypeSampler || op == SpvOpTypeSampledImage;
     if (is_handle && sm_op_of(m, pointer) == SpvOpVariable &&

@@ -34,7 +34,7 @@ static bool is_total(uint32_t op)
 
 static bool has_constant_indices_in_range(const sm_module *m, const sm_inst *chain)
 {
-    sm_id type = sm_pointee_type(m, sm_type_of(m, sm_arg(m, chain, 0)));
+    sm_id type = sm_pointee_of(m, sm_arg(m, chain, 0));
     for (uint32_t i = 1, index; i < chain->arg_count && type; i++)
         type = sm_int_constant_value(m, sm_arg(m, chain, i), &index)
                    ? sm_walk_type(m, type, &index, 1)
@@ -99,7 +99,7 @@ bool sm_upper_bound(sm_module *m, sm_id value, uint32_t *most)
 
 sm_id sm_indexed_type(const sm_module *m, const sm_inst *chain, uint32_t index)
 {
-    sm_id type = index ? sm_pointee_type(m, sm_type_of(m, sm_arg(m, chain, 0))) : 0;
+    sm_id type = index ? sm_pointee_of(m, sm_arg(m, chain, 0)) : 0;
     for (uint32_t i = 1; i < index; i++) {
         uint32_t member = 0;
         sm_int_constant_value(m, sm_arg(m, chain, i), &member);

@@ -80,7 +80,7 @@ spvmorph_status spvmorph_replay(spvmorph_context *context, const spvmorph_module
         sm_keep_applied(&input.steps);
         sm_module_write(&state->module, &output->words);
     }
-    bool has_borrowed = state->next_overflow_id != state->first_overflow_id;
+    bool has_borrowed = sm_has_borrowed_ids(state);
     record_and_free(&input, ok, has_borrowed ? state->first_overflow_id : 0, output);
     return sm_hand_over(context, ok, output, variant);
 }

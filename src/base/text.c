@@ -61,6 +61,23 @@ bool sm_ends_with(const char *string, const char *suffix)
     return length >= suffix_length && strcmp(string + length - suffix_length, suffix) == 0;
 }
 
+const char *sm_choice_at(const char *choices, uint32_t position)
+{
+    for (; position && choices; position--)
+        if ((choices = strchr(choices, '|')))
+            choices++;
+    return choices;
+}
+
+bool sm_find_choice(const char *choices, const char *word, size_t length, uint32_t *position)
+{
+    const char *choice;
+    for (*position = 0; (choice = sm_choice_at(choices, *position)); ++*position)
+        if (strcspn(choice, "|") == length && strncmp(choice, word, length) == 0)
+            return true;
+    return false;
+}
+
 size_t sm_byte_order_mark_size(const void *data, size_t size)
 {
     return size >= 3 && memcmp(data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;

@@ -23,4 +23,8 @@ bool sm_ends_with(const char *string, const char *suffix);
 /* Editors on Windows begin UTF-8 files with a byte-order mark; this is its length, or 0. */
 size_t sm_byte_order_mark_size(const void *data, size_t size);
 
+/* `choices` has the form "a|b|c". The first gives it from that choice on, or NULL past the last. */
+const char *sm_choice_at(const char *choices, uint32_t position);
+bool sm_find_choice(const char *choices, const char *word, size_t length, uint32_t *position);
+
 #endif

@@ -46,18 +46,6 @@ static bool parse_seconds(const char *text, double *seconds)
     return end == unit && *seconds > 0;
 }
 
-static bool parse_choice(const char *text, const char *choices, int *choice)
-{
-    for (*choice = 0;; ++*choice) {
-        size_t length = strcspn(choices, "|");
-        if (strlen(text) == length && strncmp(text, choices, length) == 0)
-            return true;
-        if (!choices[length])
-            return false;
-        choices += length + 1;
-    }
-}
-
 static bool store_value(sm_invocation *call, const sm_option *option, const char *value)
 {
     uint64_t magnitude;
@@ -76,9 +64,12 @@ static bool store_value(sm_invocation *call, const sm_option *option, const char
     if (option->seconds && !parse_seconds(value, option->seconds))
         return sm_fail_usage(&call->error, "%s takes a time such as 30, 90s, 15m or 8h, not '%s'",
                              option->name, value);
-    if (option->choice && !parse_choice(value, option->argument, option->choice))
+    uint32_t position;
+    if (option->choice && !sm_find_choice(option->argument, value, strlen(value), &position))
         return sm_fail_usage(&call->error, "%s takes one of %s, not '%s'", option->name,
                              option->argument, value);
+    if (option->choice)
+        *option->choice = (int)position;
     if (option->text)
         *option->text = value;
     if (option->texts) {

@@ -75,7 +75,7 @@ static bool replay(sm_invocation *call, const settings *s, sm_replay_input *inpu
         return sm_fail_input(&call->error,
                              "%s: the applied entries would replace it; give -o another name",
                              sequence_path);
-    if (counts.applied < input->steps.count && state->next_overflow_id != state->first_overflow_id)
+    if (counts.applied < input->steps.count && sm_has_borrowed_ids(state))
         input->first_borrowed_id = state->first_overflow_id;
     sm_keep_applied(&input->steps);
     sm_module_write(&state->module, &input->shader.words);

@@ -77,7 +77,7 @@ static void add_cross_compiler(sm_commands *c, const sm_target *target, const sm
                                sm_arena *arena)
 {
     const char *source = sm_arena_format(arena, "{scratch}/out.%s", glsl_extension(module));
-    uint32_t minor = module->items[1] >> 8 & 0xff;
+    uint32_t minor = sm_minor_version_of(module);
     ADD(arena, &c->compile, "{in}", "--output", source);
     if (c->gives_module)
         ADD(arena, &c->check, target->checker, "-V", "--target-env",

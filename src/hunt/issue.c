@@ -135,7 +135,7 @@ static void add_steps(const sm_case *c, const char *amber, sm_text *issue)
         sm_text_format(
             &lines,
             "spirv-as --preserve-numeric-ids --target-env spv1.%u reduced.spvasm -o reduced.spv\n",
-            c->reduced.items[1] >> 8 & 0xff);
+            sm_minor_version_of(&c->reduced));
     if (sm_is_driver(c->order.target))
         add_driver_steps(c, amber, &lines, &arena);
     else

@@ -60,7 +60,7 @@ static bool declares_something_newer(const sm_words *words)
            words->items[start.count] == (2u << SpvWordCountShift | SpvOpCapability))
         start.count += 2;
     sm_error complaint;
-    return (words->items[1] >> 8 & 0xff) > sm_grammar_minor_version ||
+    return sm_minor_version_of(words) > sm_grammar_minor_version ||
            (!sm_validate(&start, sm_universal_for(words, (sm_environment){0}), &complaint) &&
             strstr(complaint.message, "Invalid capability operand"));
 }

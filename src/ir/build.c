@@ -16,7 +16,7 @@ enum {
 
 sm_id sm_take_id(sm_builder *b)
 {
-    assert(!b->end_id || b->next_id < b->end_id);
+    assert((!b->end_id || b->next_id < b->end_id) && "apply takes more ids than SM_NEED_IDS asks");
     return b->end_id ? b->next_id++ : b->m->bound;
 }
 
@@ -36,7 +36,7 @@ sm_id sm_emit_glsl(sm_builder *b, uint32_t number, sm_id type, sm_operands opera
 
 sm_id sm_emit_load(sm_builder *b, sm_id pointer)
 {
-    sm_id type = sm_pointee_type(b->m, sm_type_of(b->m, pointer));
+    sm_id type = sm_pointee_of(b->m, pointer);
     return sm_emit(b, SpvOpLoad, type, SM_OPERANDS(pointer));
 }
 
@@ -75,6 +75,19 @@ sm_id sm_emit_splat(sm_builder *b, sm_id scalar, sm_id type)
         parts[i] = scalar;
     return lanes > 1 ? sm_emit(b, SpvOpCompositeConstruct, type, (sm_operands){parts, lanes})
                      : scalar;
+}
+
+sm_id sm_emit_comparison(sm_builder *b, SpvOp op, sm_id left, sm_id right)
+{
+    return sm_emit(b, op, sm_declare_bool_type(b), SM_OPERANDS(left, right));
+}
+
+sm_id sm_emit_select(sm_builder *b, sm_id condition, sm_id if_true, sm_id if_false)
+{
+    sm_id type = sm_type_of(b->m, if_true);
+    sm_id lanes = sm_declare_vector_type(b, sm_type_of(b->m, condition), sm_lane_count(b->m, type));
+    return sm_emit(b, SpvOpSelect, type,
+                   SM_OPERANDS(sm_emit_splat(b, condition, lanes), if_true, if_false));
 }
 
 sm_id sm_emit_chain(sm_builder *b, sm_id pointee, sm_operands operands)
@@ -169,6 +182,17 @@ sm_id sm_declare_number(sm_builder *b, sm_id type, uint64_t bits)
     bits = is_negative ? bits | high : bits & ~high;
     const uint32_t words[] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
     return sm_declare_once(b, SpvOpConstant, type, (sm_operands){words, width > 32 ? 2 : 1});
+}
+
+sm_id sm_declare_truth(sm_builder *b, bool value)
+{
+    return sm_declare_once(b, value ? SpvOpConstantTrue : SpvOpConstantFalse,
+                           sm_declare_bool_type(b), SM_NO_OPERANDS);
+}
+
+sm_id sm_declare_null(sm_builder *b, sm_id type)
+{
+    return sm_declare_once(b, SpvOpConstantNull, type, SM_NO_OPERANDS);
 }
 
 sm_id sm_declare_word(sm_builder *b, uint32_t value)

@@ -47,6 +47,10 @@ sm_id sm_emit_bitcast(sm_builder *b, sm_id type, sm_id value);
 sm_id sm_emit_extract(sm_builder *b, sm_id value, uint32_t index);
 /* A scalar itself, or in each lane of a vector type. */
 sm_id sm_emit_splat(sm_builder *b, sm_id scalar, sm_id type);
+/* Of scalars. It takes two ids. */
+sm_id sm_emit_comparison(sm_builder *b, SpvOp op, sm_id left, sm_id right);
+/* Between scalars or vectors, on a scalar condition, in any version of SPIR-V. */
+sm_id sm_emit_select(sm_builder *b, sm_id condition, sm_id if_true, sm_id if_false);
 /* `operands` are the base and the indices; `pointee` is where they lead. */
 sm_id sm_emit_chain(sm_builder *b, sm_id pointee, sm_operands operands);
 
@@ -70,6 +74,8 @@ sm_id sm_declare_vector_type(sm_builder *b, sm_id component, uint32_t lanes);
 sm_id sm_declare_pointer_type(sm_builder *b, uint32_t storage, sm_id pointee);
 /* A number with the low bits of `bits`, or a vector with that in each lane. */
 sm_id sm_declare_number(sm_builder *b, sm_id type, uint64_t bits);
+sm_id sm_declare_truth(sm_builder *b, bool value);
+sm_id sm_declare_null(sm_builder *b, sm_id type);
 /* An unsigned constant of 32 bits. */
 sm_id sm_declare_word(sm_builder *b, uint32_t value);
 /* Of a set of extended instructions. */

@@ -45,6 +45,15 @@ typedef struct {
     ((sm_operands){(const uint32_t[]){__VA_ARGS__}, \
                    sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t)})
 #define SM_NO_OPERANDS ((sm_operands){NULL, 0})
+#define SM_ARRAY(array) ((sm_operands){array, SM_COUNT_OF(array)})
+
+static inline bool sm_is_among(uint32_t word, sm_operands list)
+{
+    for (uint32_t i = 0; i < list.count; i++)
+        if (list.words[i] == word)
+            return true;
+    return false;
+}
 
 /* `type` and `id` are 0 where the opcode has none. The id must be undefined, and raises the bound.
  */

@@ -94,6 +94,12 @@ static inline bool sm_is_pointer(const sm_module *m, sm_id value)
     return sm_op_of(m, sm_type_of(m, value)) == SpvOpTypePointer;
 }
 
+/* The type that a value points to. */
+static inline sm_id sm_pointee_of(const sm_module *m, sm_id pointer)
+{
+    return sm_pointee_type(m, sm_type_of(m, pointer));
+}
+
 /* The declaration of a shape, or 0. */
 sm_id sm_void_type(const sm_module *m);
 sm_id sm_bool_type(const sm_module *m);

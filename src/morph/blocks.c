@@ -123,17 +123,6 @@ void sm_retarget(sm_module *m, sm_inst *inst, sm_id old, sm_id replacement)
             sm_set_arg(m, inst, i, replacement);
 }
 
-sm_id sm_declare_truth(sm_builder *b, bool value)
-{
-    return sm_declare_once(b, value ? SpvOpConstantTrue : SpvOpConstantFalse,
-                           sm_declare_bool_type(b), SM_NO_OPERANDS);
-}
-
-sm_id sm_declare_null(sm_builder *b, sm_id type)
-{
-    return sm_declare_once(b, SpvOpConstantNull, type, SM_NO_OPERANDS);
-}
-
 sm_counter sm_emit_counter(sm_builder *b, sm_id type, const sm_inst *header, sm_id preheader,
                            sm_id latch)
 {
@@ -142,9 +131,4 @@ sm_counter sm_emit_counter(sm_builder *b, sm_id type, const sm_inst *header, sm_
     counter.next = sm_emit(b, SpvOpIAdd, type, SM_OPERANDS(counter.now, one));
     sm_add_phi(b->m, header, type, counter.now, SM_OPERANDS(zero, preheader, counter.next, latch));
     return counter;
-}
-
-sm_id sm_emit_comparison(sm_builder *b, SpvOp op, sm_id left, sm_id right)
-{
-    return sm_emit(b, op, sm_declare_bool_type(b), SM_OPERANDS(left, right));
 }

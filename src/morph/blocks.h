@@ -53,9 +53,6 @@ bool sm_has_simple_phis(sm_module *m, const sm_inst *block);
 /* In the operands of a branch or merge instruction. */
 void sm_retarget(sm_module *m, sm_inst *inst, sm_id old, sm_id replacement);
 
-sm_id sm_declare_truth(sm_builder *b, bool value);
-sm_id sm_declare_null(sm_builder *b, sm_id type);
-
 typedef struct {
     sm_id now, next;
 } sm_counter;
@@ -63,7 +60,5 @@ typedef struct {
 /* Counts from 0 in a phi of `header`. The addition goes where the builder is. */
 sm_counter sm_emit_counter(sm_builder *b, sm_id type, const sm_inst *header, sm_id preheader,
                            sm_id latch);
-/* Takes two ids. */
-sm_id sm_emit_comparison(sm_builder *b, SpvOp op, sm_id left, sm_id right);
 
 #endif

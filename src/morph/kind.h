@@ -36,6 +36,11 @@ typedef struct {
     bool is_donating;       /* the function at hand is our own donation, and so needs no trial */
 } sm_state;
 
+static inline bool sm_has_borrowed_ids(const sm_state *s)
+{
+    return s->next_overflow_id != s->first_overflow_id;
+}
+
 void sm_state_copy(sm_state *to, const sm_state *from);
 void sm_state_free(sm_state *state);
 

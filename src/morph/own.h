@@ -1,13 +1,14 @@
 /* What the kinds of our own share. An entry declares the types and constants that it needs, and
- * takes all its ids from one range, so that it depends on no other entry and shrinks well. */
+ * takes any ids from one range, so that it depends on no other entry and shrinks well. */
 #ifndef SM_MORPH_OWN_H
 #define SM_MORPH_OWN_H
 
 #include "ir/build.h"
 #include "morph/define.h"
 
-/* Every such message has `IdRange fresh_ids`. A call to the builder takes an id for each result and
- * each declaration, even one that is there already, so ids stay the same when entries are dropped.
+/* A message that needs ids has `IdRange fresh_ids`. A call to the builder takes an id for each
+ * result and each declaration, even one that is there already, so ids stay the same when entries
+ * are dropped.
  */
 #define SM_FRESH_RANGE .fresh = {{SM_ID_RANGE, offsetof(entry, fresh_ids), 0, false}}
 /* `needed` is the most that `apply` can take. */

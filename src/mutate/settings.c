@@ -73,33 +73,16 @@ const sm_setting *sm_setting_in(const char *assignment)
 }
 
 /* NULL past the last. It ends at a bar, or with the string. */
-static const char *choice_at(const char *choices, uint32_t position)
-{
-    for (; position && choices; position--)
-        if ((choices = strchr(choices, '|')))
-            choices++;
-    return choices;
-}
-
-static bool find_choice(const char *choices, const char *word, size_t length, uint32_t *position)
-{
-    const char *choice;
-    for (*position = 0; (choice = choice_at(choices, *position)); ++*position)
-        if (strcspn(choice, "|") == length && strncmp(choice, word, length) == 0)
-            return true;
-    return false;
-}
-
 static bool parse_list(const char *choices, const char *value, uint32_t *bits)
 {
     *bits = 0;
     if (strcmp(value, "all") == 0) {
-        for (uint32_t position = 0; choice_at(choices, position); position++)
+        for (uint32_t position = 0; sm_choice_at(choices, position); position++)
             *bits |= 1u << position;
         return true;
     }
     for (uint32_t position;; value += strcspn(value, ",") + 1) {
-        if (!find_choice(choices, value, strcspn(value, ","), &position))
+        if (!sm_find_choice(choices, value, strcspn(value, ","), &position))
             return false;
         *bits |= 1u << position;
         if (!strchr(value, ','))
@@ -126,7 +109,7 @@ bool sm_apply_setting(sm_mutator_settings *settings, const sm_setting *setting, 
         if (!parse_list(setting->argument, value, &number))
             return sm_fail_usage(error, "'%s' is not 'all', nor some of %s with commas", value,
                                  setting->argument);
-    } else if (!find_choice(setting->argument, value, strlen(value), &number)) {
+    } else if (!sm_find_choice(setting->argument, value, strlen(value), &number)) {
         return sm_fail_usage(error, "'%s' is none of %s", value, setting->argument);
     }
     if (setting->type == SM_BOOLEAN_SETTING)
@@ -153,7 +136,7 @@ void sm_format_setting(const sm_mutator_settings *settings, const sm_setting *se
     }
     uint32_t bits = setting->type == SM_LIST_SETTING ? number : 1u << number;
     const char *choice;
-    for (uint32_t position = 0; (choice = choice_at(setting->argument, position)); position++)
+    for (uint32_t position = 0; (choice = sm_choice_at(setting->argument, position)); position++)
         if (bits >> position & 1)
             sm_text_format(text, "%s%.*s", bits & ((1u << position) - 1) ? "," : "",
                            (int)strcspn(choice, "|"), choice);

@@ -70,7 +70,7 @@ static sm_id block_within(const sm_module *m, sm_id type)
 
 static sm_id block_of(const sm_module *m, sm_id pointer)
 {
-    return block_within(m, sm_pointee_type(m, sm_type_of(m, pointer)));
+    return block_within(m, sm_pointee_of(m, pointer));
 }
 
 /* Adds the variables that hold the type, until the list has `most`. */

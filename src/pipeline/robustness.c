@@ -99,7 +99,7 @@ static sm_id clamp_to_value(sm_builder *b, sm_id index, sm_id count)
 
 static sm_id base_type(const sm_module *m, const sm_inst *chain)
 {
-    return sm_pointee_type(m, sm_type_of(m, sm_arg(m, chain, 0)));
+    return sm_pointee_of(m, sm_arg(m, chain, 0));
 }
 
 static sm_id step_into(const sm_module *m, sm_id type, sm_id index)

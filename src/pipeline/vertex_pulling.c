@@ -88,7 +88,7 @@ static const char *why_not_pull(sm_module *m, const sm_inst *entry_point, const 
         return "is not of 32 bits";
     if (port->position)
         return NULL;
-    sm_id type = sm_pointee_type(m, sm_type_of(m, port->variable));
+    sm_id type = sm_pointee_of(m, port->variable);
     if (sm_has_trait(m, type, SM_TRAIT_UNKNOWN_LENGTH))
         return "has a length that may be specialized";
     while (sm_op_of(m, type) == SpvOpTypeArray)
@@ -147,9 +147,8 @@ static void add_buffer(puller *p, uint32_t number)
 {
     sm_module *m = p->b.m;
     sm_id buffer = p->buffers[number] = sm_new_word_buffer(&p->b);
-    sm_annotate(
-        m, SpvOpMemberDecorate,
-        SM_OPERANDS(sm_pointee_type(m, sm_type_of(m, buffer)), 0, SpvDecorationNonWritable));
+    sm_annotate(m, SpvOpMemberDecorate,
+                SM_OPERANDS(sm_pointee_of(m, buffer), 0, SpvDecorationNonWritable));
     sm_bind_variable(m, buffer, p->c->set, number);
     if (sm_interfaces_list_all_globals(m))
         list_variable(p, buffer);
@@ -165,7 +164,7 @@ static sm_id point_to_built_in(puller *p, SpvBuiltIn which)
     for (uint32_t i = sm_word_of_operand(m, p->entry_point, 3); i < p->entry_point->arg_count;
          i++) {
         sm_id variable = sm_arg(m, p->entry_point, i);
-        sm_id type = sm_pointee_type(m, sm_type_of(m, variable));
+        sm_id type = sm_pointee_of(m, variable);
         uint32_t built_in;
         if (sm_find_decoration(m, variable, SpvDecorationBuiltIn, &built_in) && built_in == which)
             return variable;
@@ -266,7 +265,7 @@ static bool pull(puller *p)
         add_buffer(p, i);
     for (uint32_t next = 0; next < p->ports.count;) {
         sm_id variable = p->ports.items[next].variable;
-        sm_id value = pull_value(p, sm_pointee_type(m, sm_type_of(m, variable)), &next);
+        sm_id value = pull_value(p, sm_pointee_of(m, variable), &next);
         sm_emit_store(&p->b, variable, value);
     }
     for (uint32_t i = 0; i < p->ports.count; i++) {

@@ -196,7 +196,7 @@ Sm__FactSequence *sm_facts_of_inputs(sm_arena *arena, const sm_launch *launch)
         c.resource = &launch->interface.resources.items[i];
         c.scalars_left = SM_MIN(SM_MAX_BUFFER_FACTS, SM_MAX_INPUT_FACTS - c.facts.count);
         if (c.resource->kind == SM_UNIFORM_BUFFER && c.scalars_left && !is_aliased(m, c.resource))
-            collect(&c, sm_pointee_type(m, sm_type_of(m, c.resource->variable)));
+            collect(&c, sm_pointee_of(m, c.resource->variable));
     }
     sm_vector_free(&c.locator.layout.fields);
     sm_vector_free(&c.path);

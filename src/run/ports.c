@@ -73,7 +73,7 @@ static bool add_type(walker *w, sm_id type)
         return false;
     sm_port outer = w->next;
     /* Such an array has an element for each vertex, all at one location. */
-    bool per_vertex = type == sm_pointee_type(m, sm_type_of(m, outer.variable)) &&
+    bool per_vertex = type == sm_pointee_of(m, outer.variable) &&
                       sm_has_decoration(m, outer.variable, SpvDecorationPerVertexKHR);
     for (uint32_t i = 0; i < count; i++) {
         if (op == SpvOpTypeStruct)

@@ -7,7 +7,6 @@
 #include "base/error.h"
 
 enum {
-    SM_VERSION_WORD = 1,
     SM_NEWEST_MINOR_VERSION = 6,
 };
 

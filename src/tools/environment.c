@@ -54,7 +54,7 @@ bool sm_check_environment_name(const char *name, sm_error *error)
 static uint32_t minor_version(const sm_words *module)
 {
     assert(module->count > SM_VERSION_WORD);
-    return SM_MIN(module->items[SM_VERSION_WORD] >> 8 & 0xff, SM_NEWEST_MINOR_VERSION);
+    return SM_MIN(sm_minor_version_of(module), SM_NEWEST_MINOR_VERSION);
 }
 
 sm_environment sm_universal_for(const sm_words *module, sm_environment environment)

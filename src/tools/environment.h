@@ -6,6 +6,15 @@
 #include "base/error.h"
 #include "base/text.h"
 
+enum {
+    SM_VERSION_WORD = 1
+};
+
+static inline uint32_t sm_minor_version_of(const sm_words *module)
+{
+    return module->items[SM_VERSION_WORD] >> 8 & 0xff;
+}
+
 typedef enum {
     SM_RELAX_BLOCK_LAYOUT,
     SM_UNIFORM_BUFFER_STANDARD_LAYOUT,

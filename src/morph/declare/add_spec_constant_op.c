@@ -22,14 +22,11 @@ static void declare(sm_module *m, const entry *t)
 /* The usual form, which needs no validator. */
 static bool is_total_on_integers(const sm_module *m, sm_id type, sm_operands operands)
 {
-    bool is_total = false;
-    for (size_t i = 0; i < SM_COUNT_OF(total_ops); i++)
-        is_total |= total_ops[i] == operands.words[0];
     for (uint32_t i = 1; i < operands.count; i++)
         if (!sm_is_any_constant(m, operands.words[i]) ||
             !sm_is_int32_type(m, sm_type_of(m, operands.words[i])))
             return false;
-    return is_total && sm_is_int32_type(m, type);
+    return sm_is_among(operands.words[0], SM_ARRAY(total_ops)) && sm_is_int32_type(m, type);
 }
 
 static sm_answer ask_validator(sm_state *s, const entry *t)

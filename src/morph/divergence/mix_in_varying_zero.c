@@ -23,10 +23,8 @@ static sm_verdict check(sm_state *s, const entry *t)
     sm_id type = sm_type_of(m, t->use->id_of_interest);
     SM_NEED(sm_is_int32_type(m, sm_component_type(m, type)) && sm_lane_count(m, type) <= 4,
             "the value is not of words");
-    bool is_neutral = false;
-    for (size_t i = 0; i < SM_COUNT_OF(neutral_ops); i++)
-        is_neutral |= t->opcode == neutral_ops[i];
-    SM_NEED(is_neutral, "a zero is not neutral to that operation");
+    SM_NEED(sm_is_among(t->opcode, SM_ARRAY(neutral_ops)),
+            "a zero is not neutral to that operation");
     SM_INAPPLICABLE_FOR(sm_why_not_vary(s, t->varying, sm_point_for_use(m, use)));
     return SM_ALL_FINE;
 }

@@ -66,7 +66,7 @@ static const char *why_not_built_in(sm_module *m, const Sm__Varying *varying, co
     sm_id variable = find_built_in(m, from->built_in);
     if (!variable)
         return sm_has_room_for_global(m) ? NULL : "there is no room for another global";
-    sm_id type = sm_pointee_type(m, sm_type_of(m, variable));
+    sm_id type = sm_pointee_of(m, variable);
     return sm_lane_count(m, type) == from->lanes && sm_bit_width(m, type) == 32 &&
                    !sm_has_decoration(m, variable, SpvDecorationRelaxedPrecision)
                ? NULL
@@ -177,14 +177,6 @@ sm_id sm_emit_toss(sm_builder *b, const Sm__Varying *varying, sm_id word)
     sm_id choice = sm_emit_choice(b, varying, word, 2 + varying->form / 3 % 7);
     sm_id one = sm_declare_number(b, sm_type_of(b->m, word), 1);
     return sm_emit(b, tests[varying->form % 3], sm_declare_bool_type(b), SM_OPERANDS(choice, one));
-}
-
-sm_id sm_emit_select(sm_builder *b, sm_id condition, sm_id if_true, sm_id if_false)
-{
-    sm_id type = sm_type_of(b->m, if_true);
-    sm_id lanes = sm_declare_vector_type(b, sm_type_of(b->m, condition), sm_lane_count(b->m, type));
-    return sm_emit(b, SpvOpSelect, type,
-                   SM_OPERANDS(sm_emit_splat(b, condition, lanes), if_true, if_false));
 }
 
 bool sm_is_scalar_or_vector(sm_module *m, const sm_inst *value, uint32_t unused)

@@ -43,9 +43,6 @@ enum {
     SM_IDS_OF_SELECT = 3
 };
 
-/* Between scalars or vectors, on a scalar condition, in any version of SPIR-V. */
-sm_id sm_emit_select(sm_builder *b, sm_id condition, sm_id if_true, sm_id if_false);
-
 /* Filters. */
 bool sm_is_scalar_or_vector(sm_module *m, const sm_inst *value, uint32_t unused);
 bool sm_is_word(sm_module *m, const sm_inst *value, uint32_t unused);

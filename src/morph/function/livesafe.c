@@ -117,7 +117,7 @@ static const char *clamp_indices(sm_state *s, sm_inst *chain,
     sm_module *m = &s->module;
     if (!ids || ids->n_compare_and_select_ids != chain->arg_count - 1u)
         return "an access chain does not have a pair of ids for each index";
-    sm_id type = sm_pointee_type(m, sm_type_of(m, sm_arg(m, chain, 0)));
+    sm_id type = sm_pointee_of(m, sm_arg(m, chain, 0));
     for (uint32_t i = 1; i < chain->arg_count; i++) {
         sm_id index = sm_arg(m, chain, i), index_type = sm_type_of(m, index);
         uint32_t count = sm_element_count(m, type), value = 0;

@@ -27,13 +27,9 @@ const char *sm_gather_insts(sm_module *m, sm_part *part, sm_inst *first, const s
 
 static void add_blocks(sm_module *m, sm_part *part, sm_inst_list blocks, sm_operands stops)
 {
-    for (uint32_t i = 0; i < blocks.count; i++) {
-        bool is_stop = false;
-        for (uint32_t j = 0; j < stops.count; j++)
-            is_stop |= stops.words[j] == blocks.items[i]->id;
-        if (!is_stop && sm_set_add(&part->members, blocks.items[i]))
+    for (uint32_t i = 0; i < blocks.count; i++)
+        if (!sm_is_among(blocks.items[i]->id, stops) && sm_set_add(&part->members, blocks.items[i]))
             sm_list_push(&m->scratch, &part->blocks, blocks.items[i]);
-    }
 }
 
 const char *sm_gather_blocks(sm_module *m, sm_part *part, sm_inst_list starts, sm_operands stops)

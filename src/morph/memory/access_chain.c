@@ -36,7 +36,7 @@ static sm_id result_type(const sm_module *m, const entry *t, sm_id pointee)
 /* Also lists the ids that clamping will take. */
 static const char *why_not_path(sm_module *m, const entry *t, sm_id_list *fresh)
 {
-    sm_id type = sm_pointee_type(m, sm_type_of(m, t->pointer_id));
+    sm_id type = sm_pointee_of(m, t->pointer_id);
     for (size_t i = 0, clamps = 0; i < t->n_index_id; i++) {
         sm_id index = t->index_id[i];
         if (!sm_is_int32_type(m, sm_type_of(m, index)))
@@ -87,7 +87,7 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_PASS_ON(sm_check_fresh_ids(s, fresh));
 
     SM_UNSOUND_FOR(sm_why_not_mention(m, t->pointer_id, sm_function_of(m, point)));
-    sm_id type = sm_pointee_type(m, sm_type_of(m, t->pointer_id));
+    sm_id type = sm_pointee_of(m, t->pointer_id);
     SM_UNSOUND_IF(sm_has_trait(m, type, SM_TRAIT_BUILT_IN),
                   "naming a built-in member may need a capability");
     for (size_t i = 0; i < t->n_index_id; i++) {
@@ -101,7 +101,7 @@ static void apply(sm_state *s, const entry *t)
 {
     sm_module *m = &s->module;
     sm_place place = sm_before(sm_resolve(m, t->instruction_to_insert_before));
-    sm_id type = sm_pointee_type(m, sm_type_of(m, t->pointer_id));
+    sm_id type = sm_pointee_of(m, t->pointer_id);
     sm_id operands[1 + MOST_INDICES];
     operands[0] = t->pointer_id;
     for (size_t i = 0, clamps = 0; i < t->n_index_id; i++) {

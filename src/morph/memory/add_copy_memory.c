@@ -7,8 +7,8 @@ typedef Sm__AddCopyMemory entry;
 
 static sm_variable_plan target_of(const sm_module *m, const entry *t)
 {
-    return (sm_variable_plan){t->fresh_id, sm_pointee_type(m, sm_type_of(m, t->source_id)),
-                              t->initializer_id, t->storage_class};
+    return (sm_variable_plan){t->fresh_id, sm_pointee_of(m, t->source_id), t->initializer_id,
+                              t->storage_class};
 }
 
 /* Memory that was never written may be copied: irrelevant memory may hold undefined values. */

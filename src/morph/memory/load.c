@@ -24,9 +24,8 @@ static void apply(sm_state *s, const entry *t)
     sm_module *m = &s->module;
     const uint32_t operands[] = {t->pointer_id, t->memory_scope_id, t->memory_semantics_id};
     sm_insert(m, sm_before(sm_resolve(m, t->instruction_to_insert_before)),
-              t->is_atomic ? SpvOpAtomicLoad : SpvOpLoad,
-              sm_pointee_type(m, sm_type_of(m, t->pointer_id)), t->fresh_id,
-              (sm_operands){operands, t->is_atomic ? 3 : 1});
+              t->is_atomic ? SpvOpAtomicLoad : SpvOpLoad, sm_pointee_of(m, t->pointer_id),
+              t->fresh_id, (sm_operands){operands, t->is_atomic ? 3 : 1});
 }
 
 static void propose(sm_proposer *p)

@@ -8,7 +8,7 @@ typedef Sm__MutatePointer entry;
 
 static sm_id pointee_of(const sm_module *m, sm_id pointer)
 {
-    return sm_pointee_type(m, sm_type_of(m, pointer));
+    return sm_pointee_of(m, pointer);
 }
 
 /* The reasons against a read that runs, a race or a wild pointer, cover the writes too. */

@@ -7,7 +7,7 @@ typedef Sm__ReplaceCopyMemoryWithLoadStore entry;
 
 static sm_id pointee_of(const sm_module *m, const sm_inst *copy, uint32_t index)
 {
-    return sm_pointee_type(m, sm_type_of(m, sm_arg(m, copy, index)));
+    return sm_pointee_of(m, sm_arg(m, copy, index));
 }
 
 static sm_verdict check(sm_state *s, const entry *t)

@@ -19,16 +19,6 @@ static const uint32_t unsigned_only[] = {
     SpvOpUDiv,           SpvOpUMod,         SpvOpShiftRightLogical, SpvOpULessThan,
     SpvOpULessThanEqual, SpvOpUGreaterThan, SpvOpUGreaterThanEqual};
 
-#define OPCODES(array) ((sm_operands){array, SM_COUNT_OF(array)})
-
-static bool is_among(uint32_t op, sm_operands opcodes)
-{
-    for (uint32_t i = 0; i < opcodes.count; i++)
-        if (opcodes.words[i] == op)
-            return true;
-    return false;
-}
-
 /* A shift keeps its count, which may have any width. */
 static uint32_t widened_operands(const sm_inst *inst)
 {
@@ -41,10 +31,11 @@ static sm_verdict check(sm_state *s, const entry *t)
     sm_module *m = &s->module;
     sm_inst *inst = sm_def(m, t->result_id);
     SM_NEED_IDS(t, IDS);
-    SM_NEED(inst && sm_block_of(m, inst) &&
-                (is_among(inst->op, OPCODES(either_sign)) ||
-                 is_among(inst->op, t->is_signed ? OPCODES(signed_only) : OPCODES(unsigned_only))),
-            "it is no operation that such an extension keeps");
+    SM_NEED(
+        inst && sm_block_of(m, inst) &&
+            (sm_is_among(inst->op, SM_ARRAY(either_sign)) ||
+             sm_is_among(inst->op, t->is_signed ? SM_ARRAY(signed_only) : SM_ARRAY(unsigned_only))),
+        "it is no operation that such an extension keeps");
     SM_NEED(!sm_is_decorated(m, inst->id) && !sm_feeds_marked_use(m, inst->id),
             "the result is decorated, or feeds a guard or a limit");
     for (uint32_t i = 0; i < inst->arg_count; i++) {
@@ -77,9 +68,9 @@ static void propose(sm_proposer *p)
     if (!sm_may_have_capability(p, SpvCapabilityInt64))
         return;
     bool is_signed = sm_chance(p, 50);
-    sm_operands opcodes = sm_chance(p, 50) ? OPCODES(either_sign)
-                          : is_signed      ? OPCODES(signed_only)
-                                           : OPCODES(unsigned_only);
+    sm_operands opcodes = sm_chance(p, 50) ? SM_ARRAY(either_sign)
+                          : is_signed      ? SM_ARRAY(signed_only)
+                                           : SM_ARRAY(unsigned_only);
     const sm_inst *inst = sm_pick_with(p, opcodes);
     if (inst && !sm_is_original(p->module, inst))
         inst = sm_pick_with(p, opcodes);

@@ -54,7 +54,7 @@ static void apply(sm_state *s, const entry *t)
 
 static void propose(sm_proposer *p)
 {
-    const sm_inst *inst = sm_pick_with(p, (sm_operands){comparisons, SM_COUNT_OF(comparisons)});
+    const sm_inst *inst = sm_pick_with(p, SM_ARRAY(comparisons));
     if (inst)
         SM_TRY(p, invert_comparison_operator, .operator_id = inst->id, .fresh_id = sm_fresh(p));
 }

@@ -49,7 +49,7 @@ static sm_verdict check(sm_state *s, const entry *t)
         SM_NEED(index_constant(m, t->uniform_descriptor->index[i]),
                 "an index's constant is missing");
 
-    sm_id block = sm_pointee_type(m, sm_type_of(m, uniform->variable));
+    sm_id block = sm_pointee_of(m, uniform->variable);
     SM_UNSOUND_FOR(sm_why_operand_is_fixed(m, use.user, use.index));
     SM_UNSOUND_IF(!sm_can_insert_before(m, load_point(m, use)),
                   "the load would come between a merge instruction and its branch");

@@ -31,20 +31,13 @@ static const uint32_t commutative[] = {
     SpvOpPtrNotEqual,
 };
 
-static bool commutes(uint32_t op)
-{
-    for (size_t i = 0; i < SM_COUNT_OF(commutative); i++)
-        if (commutative[i] == op)
-            return true;
-    return false;
-}
-
 /* Floats are sound too: Vulkan ties neither a NaN's payload nor which product is fused to the order
  * of the operands, and NoContraction stays where it is. */
 static sm_verdict check(sm_state *s, const entry *t)
 {
     const sm_inst *inst = sm_resolve(&s->module, t->instruction_descriptor);
-    SM_NEED(inst && commutes(inst->op), "the instruction is not commutative");
+    SM_NEED(inst && sm_is_among(inst->op, SM_ARRAY(commutative)),
+            "the instruction is not commutative");
     return SM_ALL_FINE;
 }
 
@@ -59,7 +52,7 @@ static void apply(sm_state *s, const entry *t)
 static void propose(sm_proposer *p)
 {
     sm_module *m = p->module;
-    const sm_inst *inst = sm_pick_with(p, (sm_operands){commutative, SM_COUNT_OF(commutative)});
+    const sm_inst *inst = sm_pick_with(p, SM_ARRAY(commutative));
     if (inst && sm_arg(m, inst, 0) != sm_arg(m, inst, 1))
         SM_TRY(p, swap_commutable_operands, .instruction_descriptor = sm_describe(m, inst));
 }

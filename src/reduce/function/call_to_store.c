@@ -16,7 +16,7 @@ static void apply(sm_subject *s, sm_inst *call, uint32_t way)
     sm_module *m = &s->module;
     sm_id pointer = sm_arg(m, call, way);
     sm_insert(m, sm_before(call), SpvOpStore, 0, 0,
-              SM_OPERANDS(pointer, sm_zero_of(m, sm_pointee_type(m, sm_type_of(m, pointer)))));
+              SM_OPERANDS(pointer, sm_zero_of(m, sm_pointee_of(m, pointer))));
     sm_cut(s, call);
 }
 

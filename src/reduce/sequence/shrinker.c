@@ -11,11 +11,6 @@ enum {
     SUSPICIOUSLY_MANY = 16,
 };
 
-static bool has_borrowed(const sm_state *state)
-{
-    return state->next_overflow_id != state->first_overflow_id;
-}
-
 /* Gives how many steps the state has behind it. */
 static uint32_t restore(sm_shrinker *s, uint32_t most)
 {
@@ -40,7 +35,7 @@ static void take_snapshot(sm_shrinker *s, uint32_t steps)
     for (sm_snapshot *other = spare; spare->steps && other < s->snapshots + SM_SNAPSHOTS; other++)
         if (!other->steps || other->steps > spare->steps)
             spare = other;
-    if (has_borrowed(&s->state) || s->state.module.bound > LARGEST_SNAPSHOT_BOUND)
+    if (sm_has_borrowed_ids(&s->state) || s->state.module.bound > LARGEST_SNAPSHOT_BOUND)
         return;
     sm_state_copy(&spare->state, &s->state);
     spare->steps = steps;
@@ -49,7 +44,7 @@ static void take_snapshot(sm_shrinker *s, uint32_t steps)
 /* A later step may name a borrowed id, and then no longer applies. */
 static bool has_borrowed_other_ids(const sm_shrinker *s)
 {
-    return has_borrowed(&s->state) && s->state.first_overflow_id != s->first_borrowed;
+    return sm_has_borrowed_ids(&s->state) && s->state.first_overflow_id != s->first_borrowed;
 }
 
 /* The first `shared` of the steps are the best's, and so are known to apply until other ids are
@@ -91,7 +86,7 @@ bool sm_build_candidate(sm_shrinker *s, sm_words *module)
             if (s->steps.items[i].is_needed && !s->steps.items[i].applied)
                 return false;
         sm_keep_applied(&s->steps);
-    } while (s->steps.count != before && has_borrowed(&s->state));
+    } while (s->steps.count != before && sm_has_borrowed_ids(&s->state));
     sm_module_write(&s->state.module, module);
     return true;
 }

@@ -17,8 +17,7 @@ static sm_inst_list length_queries(sm_module *m, sm_id type)
 {
     sm_inst_list queries = {0};
     sm_for_all(inst, m)
-        if (inst->op == SpvOpArrayLength &&
-            sm_pointee_type(m, sm_type_of(m, sm_arg(m, inst, 0))) == type)
+        if (inst->op == SpvOpArrayLength && sm_pointee_of(m, sm_arg(m, inst, 0)) == type)
             sm_list_push(&m->scratch, &queries, inst);
     return queries;
 }

@@ -117,7 +117,7 @@ static const sm_object *fixed_target(sm_program *p, sm_id pointer, uint32_t *off
 
 static sm_id pointee_of(const sm_module *m, sm_id pointer)
 {
-    return sm_pointee_type(m, sm_type_of(m, pointer));
+    return sm_pointee_of(m, pointer);
 }
 
 void sm_emit_store_op(sm_program *p, const sm_inst *inst, sm_id pointer, sm_range value)

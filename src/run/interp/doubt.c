@@ -64,8 +64,8 @@ static void add_write(survey *s, const sm_inst *inst, sm_id pointer)
     const sm_inst *root = sm_pointer_root(m, pointer);
     if (fixed && !fixed->certainty && fixed->bits >> 32 &&
         !p->objects.items[fixed->bits >> 32].cells)
-        add_range(s, (sm_range){(uint32_t)fixed->bits,
-                                sm_cell_count(p, sm_pointee_type(m, sm_type_of(m, pointer)))});
+        add_range(s,
+                  (sm_range){(uint32_t)fixed->bits, sm_cell_count(p, sm_pointee_of(m, pointer))});
     else if (sm_storage_class(m, sm_type_of(m, pointer)) == SpvStorageClassImage)
         s->doubt->may_write_images = true;
     else if (!root)

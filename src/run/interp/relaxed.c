@@ -153,7 +153,7 @@ void sm_relax_result(sm_program *p, const sm_inst *inst)
 static bool passes_relaxed_member(sm_program *p, const sm_inst *chain)
 {
     const sm_module *m = p->m;
-    sm_id type = sm_pointee_type(m, sm_type_of(m, sm_arg(m, chain, 0)));
+    sm_id type = sm_pointee_of(m, sm_arg(m, chain, 0));
     for (uint32_t i = 1; i < chain->arg_count; i++) {
         const sm_cell *index =
             sm_op_of(m, type) == SpvOpTypeStruct ? sm_constant_cells(p, sm_arg(m, chain, i)) : NULL;
@@ -180,6 +180,6 @@ static bool leads_to_relaxed(sm_program *p, sm_id pointer)
 
 sm_range sm_emit_as_held(sm_program *p, const sm_inst *inst, sm_id pointer, sm_range value)
 {
-    sm_id type = sm_pointee_type(p->m, sm_type_of(p->m, pointer));
+    sm_id type = sm_pointee_of(p->m, pointer);
     return emit_relaxed(p, inst, type, leads_to_relaxed(p, pointer), value);
 }

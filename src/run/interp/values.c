@@ -232,7 +232,7 @@ static void decode_split(sm_program *p, const sm_inst *inst, uint32_t struct_for
     sm_range both = sm_new_cells(p, 2 * op.count), second = {both.first + op.count, op.count};
     p->meanings[inst->self].cell = op.result = both.first;
     op.count = both.count;
-    op.shape = sm_shape_of(p->m, sm_pointee_type(p->m, sm_type_of(p->m, pointer)));
+    op.shape = sm_shape_of(p->m, sm_pointee_of(p->m, pointer));
     sm_choose_glsl(&op, struct_form);
     sm_emit_op(p, op);
     sm_emit_store_op(p, inst, pointer, second);

@@ -146,7 +146,7 @@ sm_vk_paths sm_vk_paths_of_ports(sm_vk_job *job, const sm_ports *ports)
 {
     sm_vk_paths paths = {0};
     for (uint32_t i = 0; i < ports->count; i++) {
-        sm_id type = sm_pointee_type(job->m, sm_type_of(job->m, ports->items[i].variable));
+        sm_id type = sm_pointee_of(job->m, ports->items[i].variable);
         if (ports->items[i].position == 0)
             add_paths(job, (sm_vk_path){.type = type}, &paths);
     }
