@@ -13,10 +13,13 @@ static sm_map_entry *entry_for(const sm_map *map, uint32_t key)
     return &map->entries[at];
 }
 
-static void grow(sm_map *map)
+void sm_map_reserve(sm_map *map, size_t count)
 {
     sm_map old = *map;
-    map->capacity = old.capacity ? 4 * old.capacity : 16;
+    while (map->capacity <= 2 * count)
+        map->capacity = map->capacity ? 4 * map->capacity : 16;
+    if (map->capacity == old.capacity)
+        return;
     map->entries = sm_arena_new(map->arena, sm_map_entry, map->capacity);
     for (uint32_t i = 0; i < old.capacity; i++)
         if (old.entries[i].key)
@@ -32,7 +35,7 @@ void sm_map_put(sm_map *map, uint32_t key, uint32_t value)
 {
     assert(key);
     if (2 * map->count >= map->capacity)
-        grow(map);
+        sm_map_reserve(map, map->count);
     sm_map_entry *entry = entry_for(map, key);
     map->count += !entry->key;
     *entry = (sm_map_entry){key, value};

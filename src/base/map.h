@@ -18,6 +18,8 @@ typedef struct {
     uint32_t count, capacity;
 } sm_map;
 
+/* Saves growing it step by step. */
+void sm_map_reserve(sm_map *map, size_t count);
 /* 0 if the key is absent. */
 uint32_t sm_map_get(const sm_map *map, uint32_t key);
 void sm_map_put(sm_map *map, uint32_t key, uint32_t value);

@@ -24,11 +24,3 @@ void *sm_vector_extend(void *items, uint32_t *count, uint32_t *capacity, const v
     *count += (uint32_t)added;
     return items;
 }
-
-bool sm_words_equal(const uint32_t *a, const uint32_t *b, uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++)
-        if (a[i] != b[i])
-            return false;
-    return true;
-}

@@ -46,7 +46,13 @@ void *sm_vector_grow(void *items, uint32_t *capacity, size_t wanted, size_t item
 void *sm_vector_extend(void *items, uint32_t *count, uint32_t *capacity, const void *source,
                        size_t added, size_t item_size) __attribute__((returns_nonnull));
 
-bool sm_words_equal(const uint32_t *a, const uint32_t *b, uint32_t count);
+static inline bool sm_words_equal(const uint32_t *a, const uint32_t *b, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (a[i] != b[i])
+            return false;
+    return true;
+}
 
 static inline bool sm_same_words(const sm_words *a, const sm_words *b)
 {

@@ -12,52 +12,42 @@ enum {
     APPEND_GAP = 1 << 14
 };
 
-/* Uses */
+/* Uses. Slot 0 ends every list, and what is written to it is never read. */
 
-static uint32_t *list_head(sm_module *m, const sm_inst *user, sm_id id)
+static inline uint32_t *list_head(sm_module *m, bool is_note, sm_id id)
 {
     sm_vector_cover(&m->ids, id);
-    return sm_is_note(user->op) ? &m->ids.items[id].first_note : &m->ids.items[id].first_use;
+    return is_note ? &m->ids.items[id].first_note : &m->ids.items[id].first_use;
 }
 
-static void link_use(sm_module *m, const sm_inst *user, uint32_t at)
+/* Both take the slots from `at` up to `end`. */
+static void link_slots(sm_module *m, const sm_inst *user, uint32_t at, uint32_t end)
 {
-    sm_slot *slots = m->slots.items;
-    slots[at].user = user->self;
-    if (slots[at].role < SM_ROLE_ID)
-        return;
-    assert(m->words.items[at] < SM_MAX_BOUND);
-    uint32_t *head = list_head(m, user, m->words.items[at]);
-    slots[at].prev = 0;
-    slots[at].next = *head;
-    if (*head)
+    bool is_note = sm_is_note(user->op);
+    for (sm_slot *slots = m->slots.items; at < end; at++) {
+        slots[at].user = user->self;
+        if (slots[at].role < SM_ROLE_ID)
+            continue;
+        assert(m->words.items[at] < SM_MAX_BOUND);
+        uint32_t *head = list_head(m, is_note, m->words.items[at]);
+        slots[at].prev = 0;
+        slots[at].next = *head;
         slots[*head].prev = at;
-    *head = at;
+        *head = at;
+    }
 }
 
-static void unlink_use(sm_module *m, const sm_inst *user, uint32_t at)
+static void unlink_slots(sm_module *m, const sm_inst *user, uint32_t at, uint32_t end)
 {
-    sm_slot *slots = m->slots.items;
-    if (slots[at].role < SM_ROLE_ID)
-        return;
-    if (slots[at].prev)
-        slots[slots[at].prev].next = slots[at].next;
-    else
-        *list_head(m, user, m->words.items[at]) = slots[at].next;
-    if (slots[at].next)
+    for (sm_slot *slots = m->slots.items; at < end; at++) {
+        if (slots[at].role < SM_ROLE_ID)
+            continue;
+        if (slots[at].prev)
+            slots[slots[at].prev].next = slots[at].next;
+        else
+            *list_head(m, sm_is_note(user->op), m->words.items[at]) = slots[at].next;
         slots[slots[at].next].prev = slots[at].prev;
-}
-
-static void link_uses(sm_module *m, const sm_inst *inst)
-{
-    for (uint32_t at = inst->args - 1; at < inst->args + inst->arg_count; at++)
-        link_use(m, inst, at);
-}
-
-static void unlink_uses(sm_module *m, const sm_inst *inst)
-{
-    for (uint32_t at = inst->args - 1; at < inst->args + inst->arg_count; at++)
-        unlink_use(m, inst, at);
+    }
 }
 
 /* Gives `inst` new slots, unlinked, that hold its type and `operands`, with `extra` to spare. */
@@ -79,9 +69,11 @@ static void allocate_args(sm_module *m, sm_inst *inst, sm_operands operands, uin
 
     m->words.items[inst->args - 1] = inst->type;
     m->slots.items[inst->args - 1] = (sm_slot){.role = inst->type ? SM_ROLE_ID : SM_ROLE_LITERAL};
+    uint32_t *words = m->words.items + inst->args;
+    sm_slot *slots = m->slots.items + inst->args, blank = {.user = inst->self};
     for (uint32_t i = 0; i < count; i++) {
-        m->words.items[inst->args + i] = i < operands.count ? operands.words[i] : 0;
-        m->slots.items[inst->args + i] = (sm_slot){.user = inst->self};
+        words[i] = i < operands.count ? operands.words[i] : 0;
+        slots[i] = blank;
     }
 }
 
@@ -135,7 +127,7 @@ static void unlink_from_tree(sm_module *m, sm_inst *inst)
 
 /* What follows from an instruction */
 
-static bool shapes_flow(uint32_t op)
+static inline bool shapes_flow(uint32_t op)
 {
     return op == SpvOpLabel || sm_is_merge(op) || sm_is_terminator(op);
 }
@@ -160,7 +152,7 @@ static bool is_global_variable(const sm_inst *inst)
 static void before_change(sm_module *m, sm_inst *inst)
 {
     forget_analyses(m, inst);
-    unlink_uses(m, inst);
+    unlink_slots(m, inst, inst->args - 1, inst->args + inst->arg_count);
     m->global_variable_count -= is_global_variable(inst);
     m->convergent_count -= sm_is_convergent_op(inst->op);
     if (sm_is_indexed(inst))
@@ -170,7 +162,7 @@ static void before_change(sm_module *m, sm_inst *inst)
 static void after_change(sm_module *m, sm_inst *inst)
 {
     forget_analyses(m, inst);
-    link_uses(m, inst);
+    link_slots(m, inst, inst->args - 1, inst->args + inst->arg_count);
     m->global_variable_count += is_global_variable(inst);
     m->convergent_count += sm_is_convergent_op(inst->op);
     if (sm_is_indexed(inst))
@@ -318,9 +310,9 @@ void sm_set_arg(sm_module *m, sm_inst *inst, uint32_t index, uint32_t word)
         m->calls_known = false;
     if (sm_is_indexed(inst))
         sm_unindex_declaration(m, inst);
-    unlink_use(m, inst, at);
+    unlink_slots(m, inst, at, at + 1);
     m->words.items[at] = word;
-    link_use(m, inst, at);
+    link_slots(m, inst, at, at + 1);
     if (sm_is_indexed(inst))
         sm_index_declaration(m, inst);
 }

@@ -74,6 +74,7 @@ void sm_add_pair(sm_module *m, sm_pairs *pairs, uint32_t first, uint32_t second)
 sm_map sm_map_of_pairs(sm_module *m, Sm__Pair *const *pairs, size_t count)
 {
     sm_map map = {.arena = &m->scratch};
+    sm_map_reserve(&map, count);
     for (size_t i = 0; i < count; i++)
         if (pairs[i]->first)
             sm_map_put(&map, pairs[i]->first, pairs[i]->second);

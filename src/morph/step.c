@@ -56,15 +56,24 @@ static sm_id_list fresh_ids_of(sm_arena *arena, const sm_kind *kind,
     return ids;
 }
 
+static bool is_ascending(sm_id_list ids)
+{
+    for (uint32_t i = 1; i < ids.count; i++)
+        if (ids.items[i - 1] >= ids.items[i])
+            return false;
+    return true;
+}
+
 sm_verdict sm_check_fresh_ids(sm_state *s, sm_id_list ids)
 {
+    bool may_repeat = !is_ascending(ids);
     sm_verdict verdict = {SM_FINE, NULL};
     sm_map seen = {.arena = &s->module.scratch};
     for (uint32_t i = 0; i < ids.count; i++) {
         sm_id id = ids.items[i];
         if (id == 0 || id >= SM_MAX_BOUND)
             return (sm_verdict){SM_INAPPLICABLE, "a fresh id is 0 or past SPIR-V's limit"};
-        if (sm_def(&s->module, id) || (ids.count > 1 && !sm_map_add(&seen, id)))
+        if (sm_def(&s->module, id) || (may_repeat && !sm_map_add(&seen, id)))
             return (sm_verdict){SM_INAPPLICABLE, "an id is not fresh"};
         if (id < s->module.bound &&
             (sm_has_facts_about(&s->facts, id) || sm_is_mentioned(&s->module, id)))

@@ -7,7 +7,7 @@
 
 /* Appends the message as the value of the field with that number. */
 void sm_pack_field(sm_bytes *bytes, uint32_t number, const ProtobufCMessage *message);
-void sm_pack_number(sm_bytes *bytes, uint32_t number, uint32_t value);
+void sm_pack_number(sm_bytes *bytes, uint32_t number, uint64_t value);
 
 /* What is appended between the two becomes the field's value. The first gives `start`. */
 uint32_t sm_open_field(sm_bytes *bytes, uint32_t number);

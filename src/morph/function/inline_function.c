@@ -153,6 +153,7 @@ static void map_ids(sm_state *s, const entry *t, const sm_inst *call, inlining *
     const sm_inst *callee = callee_of(m, call);
     sm_map given = sm_map_of_pairs(m, t->result_id_map, t->n_result_id_map);
     sm_inst_list results = results_of(m, callee, UINT32_MAX);
+    sm_map_reserve(&in->renames, results.count + call->arg_count);
     for (uint32_t i = 0; i < results.count; i++)
         sm_map_put(&in->renames, results.items[i]->id,
                    sm_mapped_or_borrowed(s, &given, results.items[i]->id));

@@ -195,6 +195,7 @@ sm_map sm_copy_loop(sm_flow_builder *f, const sm_loop *loop)
     sm_module *m = f->b.m;
     const sm_part *part = &loop->part;
     sm_map renames = {.arena = &m->scratch};
+    sm_map_reserve(&renames, part->insts.count);
     for (uint32_t i = 0; i < part->blocks.count; i++) {
         sm_map_put(&renames, part->blocks.items[i]->id, sm_take_id(&f->b));
         sm_for_children(inst, m, part->blocks.items[i])
