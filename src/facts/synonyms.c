@@ -104,6 +104,7 @@ static sm_datum with_class(sm_synonyms *s, sm_datum datum)
     if (!info->leader) {
         info->leader = info->next_member = datum;
         info->size = 1;
+        info->whole_values = !info->whole;
     }
     return datum;
 }
@@ -151,6 +152,7 @@ bool sm_join_classes(sm_synonyms *s, sm_datum a, sm_datum b)
     sm_datum_info *kept = &s->data.items[a], *absorbed = &s->data.items[b];
     absorbed->leader = a;
     kept->size += absorbed->size;
+    kept->whole_values += absorbed->whole_values;
     exchange(&kept->next_member, &absorbed->next_member);
     pool_equations(s, kept, absorbed);
     s->joined_since_closure = true;

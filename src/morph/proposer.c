@@ -39,10 +39,8 @@ bool sm_try(sm_proposer *p, uint32_t kind, ProtobufCMessage *message)
 uint32_t *sm_draw_permutation(sm_proposer *p, uint32_t count)
 {
     uint32_t *order = sm_new_words(p, count);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t other = sm_below(p, i + 1);
-        order[i] = order[other];
-        order[other] = i;
-    }
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = i;
+    sm_random_shuffle(&p->random, order, count);
     return order;
 }

@@ -107,11 +107,14 @@ static void propose_once(sm_proposer *p)
     uint32_t count = synonyms->data.count;
     /* The newest have had the least chance to be used. */
     sm_datum datum = count - 1 - sm_below(p, sm_chance(p, 50) ? SM_MIN(count, 64) : count);
-    const sm_inst *root = count ? sm_def(m, synonyms->data.items[datum].root) : NULL;
-    if (!root || !sm_class_of(synonyms, datum))
+    sm_datum class = count ? sm_class_of(synonyms, datum) : 0;
+    if (!class || synonyms->data.items[class].whole_values <= !synonyms->data.items[datum].whole)
+        return;
+    const sm_inst *root = sm_def(m, synonyms->data.items[datum].root);
+    if (!root)
         return;
     sm_use use = sm_block_of(m, root) && sm_chance(p, 70)
-                     ? find_use_after(p, root, sm_class_of(synonyms, datum))
+                     ? find_use_after(p, root, class)
                      : find_use_in_class(p, datum);
     if (!use.user || why_not_use(p->state, use, synonyms->data.items[datum].type) ||
         !sm_is_available_at_use(m, root->id, use.user, use.index))
