@@ -1,6 +1,8 @@
 /* Brings a function's flow up to date. Most edits change a short stretch of it, with one way in and
  * one way on, and then only that stretch is looked at. Whatever shows that a change reaches further
  * widens the stretch, or has the whole function computed afresh. */
+#include <assert.h>
+
 #include "analysis/dominators.h"
 #include "analysis/flow.h"
 #include "ir/touch.h"
@@ -16,7 +18,7 @@ static bool is_in_stretch(const sm_module *m, const sm_inst *block)
     return sm_block_entry(m, block)->number != SM_OUTSIDE_STRETCH;
 }
 
-/* By the intervals from before the edits. `above` may be NULL. */
+/* By the intervals as they stand: at first, those from before the edits. `above` may be NULL. */
 static bool dominated(const sm_module *m, const sm_inst *above, const sm_inst *below)
 {
     uint64_t enter = sm_block_entry(m, below)->enter;
@@ -26,7 +28,7 @@ static bool dominated(const sm_module *m, const sm_inst *above, const sm_inst *b
 
 /* Constructs */
 
-static bool is_placed_from_outside(const sm_module *m, const sm_inst *block)
+static bool is_named_from_outside(const sm_module *m, const sm_inst *block)
 {
     sm_for_uses(use, m, block->id)
         if (sm_is_merge(use.user->op) && use.user->parent != block->self &&
@@ -35,24 +37,33 @@ static bool is_placed_from_outside(const sm_module *m, const sm_inst *block)
     return false;
 }
 
+/* By a header above the top, which no edit has touched. An unreachable header may name the block
+ * too, and yet place nothing. */
+static bool is_placed_from_above(const sm_module *m, const sm_inst *block, const sm_inst *top)
+{
+    sm_handle construct = sm_block_entry(m, block)->construct;
+    sm_for_uses(use, m, block->id) {
+        const sm_inst *header = sm_at(m, use.user->parent);
+        if (sm_is_merge(use.user->op) && header != top && dominated(m, header, top))
+            return construct == (use.index ? use.user->self : sm_block_entry(m, header)->construct);
+    }
+    return false;
+}
+
 static void place(update *u, sm_inst *block, sm_handle construct)
 {
     sm_module *m = u->m;
+    const sm_inst *top = u->stretch.top, *bottom = u->stretch.bottom;
     sm_block_info *info = sm_block_entry(m, block);
-    if (is_in_stretch(m, block))
+    if (is_in_stretch(m, block) || (!u->is_whole && info->enter && !dominated(m, top, block)))
         return;
-    if (block == u->stretch.bottom) {
-        u->has_failed |= info->construct != construct && !is_placed_from_outside(m, block);
-    } else if (u->is_whole) {
-        info->construct = construct;
-    } else if (info->enter && !dominated(m, u->stretch.top, block)) {
-        return;
-    } else if (dominated(m, u->stretch.bottom, block) ||
-               (block != u->stretch.top && is_placed_from_outside(m, block))) {
+    if (block == bottom)
+        u->has_failed |= info->construct != construct && !is_placed_from_above(m, block, top);
+    else if (!u->is_whole &&
+             (dominated(m, bottom, block) || (block != top && is_named_from_outside(m, block))))
         u->has_failed = true;
-    } else {
+    else
         info->construct = construct;
-    }
     info->number = SM_IN_STRETCH;
     sm_list_push(&m->scratch, &u->stretch.blocks, block);
 }
@@ -78,6 +89,19 @@ static void gather_stretch(update *u)
     }
 }
 
+/* So it is in any valid module. Once the intervals are current. */
+static bool headers_dominate_constructs(const sm_module *m, const sm_stretch *stretch)
+{
+    for (uint32_t i = 0; i < stretch->blocks.count; i++) {
+        const sm_inst *block = stretch->blocks.items[i];
+        const sm_block_info *info = sm_block_entry(m, block);
+        if (info->enter && info->construct &&
+            !dominated(m, sm_at(m, sm_at(m, info->construct)->parent), block))
+            return false;
+    }
+    return true;
+}
+
 static void release(const sm_module *m, const sm_stretch *stretch)
 {
     for (uint32_t i = 0; i < stretch->blocks.count; i++)
@@ -89,18 +113,21 @@ static void release(const sm_module *m, const sm_stretch *stretch)
 void sm_compute_flow_without(sm_module *m, const sm_inst *function, const sm_inst *cut)
 {
     sm_function_info *info = &m->functions.items[function->info];
+    sm_inst *entry = sm_entry_block(m, function);
+    assert(entry);
     info->touched = info->unreachable_blocks = 0;
     info->flow_known = true;
     sm_for_blocks(block, m, function) {
         *sm_block_entry(m, block) = (sm_block_info){0};
         info->unreachable_blocks++;
     }
-    update u = {m, {.top = sm_entry_block(m, function), .cut = cut}, .is_whole = true};
-    *sm_block_entry(m, u.stretch.top) = (sm_block_info){.enter = 1, .leave = INT64_MAX};
+    update u = {m, {.top = entry, .cut = cut}, .is_whole = true};
+    *sm_block_entry(m, entry) = (sm_block_info){.enter = 1, .leave = INT64_MAX};
     gather_stretch(&u);
     sm_find_dominators(m, &u.stretch);
     for (uint32_t i = 0; i < u.stretch.blocks.count; i++)
         info->unreachable_blocks -= sm_block_entry(m, u.stretch.blocks.items[i])->enter != 0;
+    info->is_well_nested = headers_dominate_constructs(m, &u.stretch);
     release(m, &u.stretch);
 }
 
@@ -112,8 +139,7 @@ static sm_inst *find_top(const sm_module *m, const sm_inst *function)
 {
     sm_inst *top = NULL;
     uint64_t highest = 0;
-    sm_for_touched(block, m, function)
-    {
+    sm_for_touched(block, m, function) {
         uint64_t enter = sm_block_entry(m, block)->enter;
         highest = SM_MAX(highest, enter);
         if (enter && (!top || enter < sm_block_entry(m, top)->enter))
@@ -129,8 +155,8 @@ static sm_inst *find_top(const sm_module *m, const sm_inst *function)
 static uint32_t last_touched_order(const sm_module *m, const sm_inst *function)
 {
     uint32_t order = 0;
-    sm_for_touched(block, m, function) order =
-        SM_MAX(order, sm_is_removed(block) ? 0 : block->order);
+    sm_for_touched(block, m, function)
+        order = SM_MAX(order, sm_is_removed(block) ? 0 : block->order);
     return order;
 }
 
@@ -153,8 +179,9 @@ static sm_inst *find_bottom(const sm_module *m, const sm_inst *top, uint32_t lea
 
 static bool holds_all_touched(const sm_module *m, const sm_inst *function)
 {
-    sm_for_touched(block, m,
-                   function) if (!sm_is_removed(block) && !is_in_stretch(m, block)) return false;
+    sm_for_touched(block, m, function)
+        if (!sm_is_removed(block) && !is_in_stretch(m, block))
+            return false;
     return true;
 }
 
@@ -222,10 +249,11 @@ static bool find_stretch(sm_module *m, const sm_inst *function, sm_stretch *stre
 
 void sm_update_flow(sm_module *m, const sm_inst *function)
 {
+    sm_function_info *info = &m->functions.items[function->info];
     sm_stretch stretch;
     bool has_same_entry = sm_block_entry(m, sm_entry_block(m, function))->enter == 1;
-    if (has_same_entry && find_stretch(m, function, &stretch) &&
-        update_dominators(m, &stretch, &m->functions.items[function->info])) {
+    if (info->is_well_nested && has_same_entry && find_stretch(m, function, &stretch) &&
+        update_dominators(m, &stretch, info) && headers_dominate_constructs(m, &stretch)) {
         release(m, &stretch);
         sm_vouch_for_flow(m, function);
     } else {

@@ -107,6 +107,7 @@ typedef struct {
 
 typedef struct {
     bool flow_known;
+    bool is_well_nested;  /* if not, the module is invalid, and its flow is never updated in part */
     bool promises_purity; /* it, or a function that reaches it, is Pure or Const */
     sm_handle touched;    /* the first of the blocks that were touched since its flow was known */
     uint32_t unreachable_blocks;

@@ -187,9 +187,97 @@ TEST(splits_outlast_the_spare_interval_numbers)
     sm_shader_free(&shader);
 }
 
+/* Block 12 lies in no construct, since nothing leads to it. */
+static const char loop_with_stray_header[] =
+    "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450\n"
+    "%1 = OpTypeVoid %2 = OpTypeFunction %1 %3 = OpTypeBool %4 = OpConstantFalse %3\n"
+    "%5 = OpFunction %1 None %2 %10 = OpLabel OpBranch %11\n"
+    "%11 = OpLabel OpLoopMerge %17 %16 None OpBranch %13\n"
+    "%12 = OpLabel OpSelectionMerge %15 None OpBranchConditional %4 %15 %14\n"
+    "%13 = OpLabel OpBranch %14 %14 = OpLabel OpBranch %15 %15 = OpLabel OpBranch %16\n"
+    "%16 = OpLabel OpBranchConditional %4 %11 %17 %17 = OpLabel OpBranch %18\n"
+    "%18 = OpLabel OpReturn OpFunctionEnd\n";
+
+static sm_id any_label(const sm_module *m, sm_random *random)
+{
+    sm_id chosen = 0;
+    uint32_t count = 0;
+    sm_for_blocks(block, m, sm_def(m, 5))
+        if (!sm_random_below(random, ++count))
+            chosen = block->id;
+    return chosen;
+}
+
+static void edit_flow_anyhow(sm_module *m, sm_random *random)
+{
+    sm_inst *block = sm_def(m, any_label(m, random));
+    sm_inst *exit = sm_terminator(m, block), *merge = sm_merge_of(m, block);
+    sm_id one = any_label(m, random), other = any_label(m, random);
+    uint32_t choice = sm_random_below(random, 6);
+    if (choice == 0) {
+        sm_rewrite(m, exit, SpvOpBranch, SM_OPERANDS(one));
+    } else if (choice == 1) {
+        sm_rewrite(m, exit, SpvOpBranchConditional, SM_OPERANDS(4, one, other));
+    } else if (choice == 2) {
+        sm_split_block(m, sm_block_tail(m, block), m->bound);
+    } else if (choice == 3 && one != block->id) {
+        sm_replace_mentions(m, block->id, one);
+        sm_remove(m, block);
+    } else if (merge) {
+        sm_remove(m, merge);
+    } else if (choice == 4) {
+        sm_insert(m, sm_before(exit), SpvOpSelectionMerge, 0, 0, SM_OPERANDS(one, 0));
+    } else {
+        sm_insert(m, sm_before(exit), SpvOpLoopMerge, 0, 0, SM_OPERANDS(one, other, 0));
+    }
+}
+
+static void assert_constructs_lead_out(sm_module *m, const sm_inst *block)
+{
+    uint32_t depth = 0;
+    for (const sm_inst *merge; (merge = sm_enclosing_construct(m, block));
+         block = sm_at(m, merge->parent)) {
+        assert_false(sm_is_removed(merge));
+        assert_true(++depth < m->blocks.count);
+    }
+}
+
+/* Unsound entries may leave a module invalid, and later ones still ask about its flow. */
+TEST(the_constructs_of_an_invalid_module_can_be_walked)
+{
+    sm_shader shader = shader_from_text(loop_with_stray_header);
+    sm_module m = {0};
+    for (uint32_t seed = 0; seed < 20000; seed++) {
+        sm_random random = {seed};
+        sm_module_copy(&m, &shader.state.module);
+        for (int edits = 0; edits < 12; edits++) {
+            edit_flow_anyhow(&m, &random);
+            sm_for_blocks(block, &m, sm_def(&m, 5))
+                assert_constructs_lead_out(&m, block);
+        }
+    }
+    sm_module_free(&m);
+    sm_shader_free(&shader);
+}
+
+TEST(an_unreachable_header_does_not_place_its_merge_block)
+{
+    sm_shader shader = shader_from_text(loop_with_stray_header);
+    sm_module *m = &shader.state.module;
+    sm_inst *merge = sm_insert(m, sm_before(sm_terminator(m, sm_def(m, 14))), SpvOpSelectionMerge,
+                               0, 0, SM_OPERANDS(13, 0));
+    sm_compute_flow_without(m, sm_def(m, 5), NULL);
+    assert_ptr_equal(sm_enclosing_construct(m, sm_def(m, 15)), merge);
+    sm_remove(m, merge);
+    assert_ptr_equal(sm_enclosing_construct(m, sm_def(m, 15)), sm_merge_of(m, sm_def(m, 11)));
+    sm_shader_free(&shader);
+}
+
 RUN_TESTS(cmocka_unit_test(dominators_match_their_definition),
           cmocka_unit_test(side_exits_are_judged_as_by_a_full_search),
           cmocka_unit_test(post_dominators_match_their_definition),
           cmocka_unit_test(flow_that_is_updated_after_many_edits_is_as_if_computed_afresh),
           cmocka_unit_test(an_edit_leaves_the_flow_of_distant_blocks_alone),
-          cmocka_unit_test(splits_outlast_the_spare_interval_numbers))
+          cmocka_unit_test(splits_outlast_the_spare_interval_numbers),
+          cmocka_unit_test(the_constructs_of_an_invalid_module_can_be_walked),
+          cmocka_unit_test(an_unreachable_header_does_not_place_its_merge_block))
