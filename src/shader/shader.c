@@ -5,7 +5,6 @@
 #include "analysis/calls.h"
 #include "analysis/flow.h"
 #include "base/file.h"
-
 #include "ir/binary.h"
 #include "ir/features.h"
 #include "sequence/facts_file.h"
@@ -64,7 +63,7 @@ static bool read_module(sm_shader *shader, const sm_bytes *bytes, sm_error *erro
         return false;
     if (!has_version) {
         sm_choose_version(&shader->words);
-        m->version = shader->words.items[1];
+        m->version = shader->words.items[SM_VERSION_WORD];
     }
     return true;
 }
@@ -79,12 +78,11 @@ static sm_answer judge(const void *context, const sm_module *m)
 {
     const sm_environment *environment = context;
     sm_words words = {0};
-    sm_error ignored;
     sm_module_write(m, &words);
     sm_answer answer = SM_FINE;
-    if (!sm_validate(&words, *environment, &ignored))
+    if (!sm_is_valid(&words, *environment))
         answer = sm_is_vulkan(*environment) &&
-                         sm_validate(&words, sm_universal_for(&words, *environment), &ignored)
+                         sm_is_valid(&words, sm_universal_for(&words, *environment))
                      ? SM_UNSOUND
                      : SM_INAPPLICABLE;
     sm_vector_free(&words);

@@ -111,7 +111,10 @@ bool sm_parse_environment(const char *description, sm_arena *arena, sm_environme
     return !environment->name || sm_check_environment_name(environment->name, error);
 }
 
-bool sm_validate(const sm_words *module, sm_environment environment, sm_error *error)
+/* Names for ids take a third of the time, and only a complaint has a use for them. `diagnostic`
+ * is the caller's to destroy. */
+static bool run_validator(const sm_words *module, sm_environment environment, bool names_ids,
+                          spv_diagnostic *diagnostic)
 {
     spv_target_env target;
     bool known = spvParseTargetEnv(sm_environment_for(module, environment).name, &target);
@@ -121,23 +124,35 @@ bool sm_validate(const sm_words *module, sm_environment environment, sm_error *e
     for (int i = 0; i < SM_RELAXATION_COUNT; i++)
         if (environment.relaxed[i])
             relaxations[i].set(options, true);
+    spvValidatorOptionsSetFriendlyNames(options, names_ids);
     spv_const_binary_t binary = {module->items, module->count};
-    spv_diagnostic diagnostic = NULL;
-    /* Names for ids take a third of the time, and only a complaint has a use for them. */
-    spvValidatorOptionsSetFriendlyNames(options, false);
-    spv_result_t result = spvValidateWithOptions(context, options, &binary, &diagnostic);
-    if (result != SPV_SUCCESS && diagnostic && strchr(diagnostic->error, '%')) {
-        spvDiagnosticDestroy(diagnostic);
-        diagnostic = NULL;
-        spvValidatorOptionsSetFriendlyNames(options, true);
-        result = spvValidateWithOptions(context, options, &binary, &diagnostic);
-    }
+    *diagnostic = NULL;
+    spv_result_t result = spvValidateWithOptions(context, options, &binary, diagnostic);
     spvValidatorOptionsDestroy(options);
     spvContextDestroy(context);
-    if (result != SPV_SUCCESS)
-        return sm_fail_with(diagnostic, error);
+    return result == SPV_SUCCESS;
+}
+
+bool sm_is_valid(const sm_words *module, sm_environment environment)
+{
+    spv_diagnostic diagnostic;
+    bool valid = run_validator(module, environment, false, &diagnostic);
     spvDiagnosticDestroy(diagnostic);
-    return true;
+    return valid;
+}
+
+bool sm_validate(const sm_words *module, sm_environment environment, sm_error *error)
+{
+    spv_diagnostic diagnostic;
+    if (run_validator(module, environment, false, &diagnostic)) {
+        spvDiagnosticDestroy(diagnostic);
+        return true;
+    }
+    if (diagnostic && strchr(diagnostic->error, '%')) {
+        spvDiagnosticDestroy(diagnostic);
+        run_validator(module, environment, true, &diagnostic);
+    }
+    return sm_fail_with(diagnostic, error);
 }
 
 bool sm_choose_environment(const sm_words *module, sm_environment *environment, sm_error *error)
@@ -152,7 +167,7 @@ bool sm_choose_environment(const sm_words *module, sm_environment *environment, 
     sm_environment vulkan = *environment;
     vulkan.name = vulkan_names[minor_version(module)];
     for (size_t tried = 0; !environment->universal; vulkan.relaxed[features[tried++]] = true) {
-        if (sm_validate(module, vulkan, error)) {
+        if (sm_is_valid(module, vulkan)) {
             *environment = vulkan;
             return true;
         }
@@ -160,7 +175,7 @@ bool sm_choose_environment(const sm_words *module, sm_environment *environment, 
             break;
     }
     *environment = sm_universal_for(module, *environment);
-    if (sm_validate(module, *environment, error))
+    if (sm_is_valid(module, *environment))
         return true;
     environment->relaxed[SM_SCALAR_BLOCK_LAYOUT] = true;
     return sm_validate(module, *environment, error);

@@ -63,6 +63,8 @@ bool sm_parse_environment(const char *description, sm_arena *arena, sm_environme
 
 /* By sm_environment_for. On failure the message is the validator's, on one line. */
 bool sm_validate(const sm_words *module, sm_environment environment, sm_error *error);
+/* Quicker to say no, since it words no complaint. */
+bool sm_is_valid(const sm_words *module, sm_environment environment);
 
 /* Validates the module. If the environment has no name, it becomes the strictest that the module
  * passes: the oldest Vulkan that takes its version, that with more layouts allowed, or universal.
