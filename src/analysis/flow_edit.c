@@ -55,6 +55,14 @@ bool sm_would_part_sampled_image(const sm_module *m, const sm_inst *first)
     return false;
 }
 
+bool sm_would_move_out_of_entry_block(const sm_module *m, const sm_inst *first)
+{
+    for (const sm_inst *inst = first; inst; inst = sm_next(m, inst))
+        if (inst->op == SpvOpVariable || sm_is_debug_function_definition(m, inst))
+            return true;
+    return false;
+}
+
 /* The analysis names dominators and constructs by terminator and merge instruction. Those move to
  * the new block, so the blocks below need no update. */
 sm_inst *sm_split_block(sm_module *m, sm_inst *first, sm_id label)
@@ -123,18 +131,12 @@ static sm_inst *add_passage(sm_module *m, sm_place place, sm_id label, const sm_
     return block;
 }
 
-/* Unlike sm_rewrite, this keeps the marks of the pairs that stay. */
-static void remove_phi_pair(sm_module *m, sm_inst *phi, uint32_t index)
+/* An invalid module may lack the pair. */
+static void remove_phi_pair(sm_module *m, sm_inst *phi, const sm_inst *parent)
 {
-    sm_id_list kept = {0};
-    uint32_t old_slots = phi->args;
-    for (uint32_t i = 0; i < phi->arg_count; i++)
-        if (i / 2 != index / 2)
-            sm_list_push(&m->scratch, &kept, sm_arg(m, phi, i));
-    sm_rewrite(m, phi, SpvOpPhi, (sm_operands){kept.items, kept.count});
-    for (uint32_t i = 0; i < kept.count; i++)
-        m->slots.items[phi->args + i].marked =
-            m->slots.items[old_slots + i + (i < index ? 0 : 2)].marked;
+    uint32_t index = sm_phi_operand_for(m, phi, parent);
+    if (index < phi->arg_count)
+        sm_remove_operands(m, phi, index, 2);
 }
 
 /* Leaves the header's phi with one pair for the preheader and one for the back edge. */
@@ -145,7 +147,7 @@ static void part_phi(sm_module *m, sm_inst *phi, const sm_inst *preheader, const
     bool marked = back < phi->arg_count && m->slots.items[phi->args + back].marked;
     sm_inst *outer = sm_insert_copy(m, sm_before(sm_terminator(m, preheader)), phi, id);
     sm_take_line(m, outer, NULL);
-    remove_phi_pair(m, outer, back);
+    remove_phi_pair(m, outer, back_edge);
     sm_rewrite(m, phi, SpvOpPhi,
                SM_OPERANDS(id, preheader->id, sm_arg(m, phi, back), back_edge->id));
     m->slots.items[phi->args + 2].marked = marked;
@@ -156,7 +158,7 @@ void sm_add_preheader(sm_module *m, sm_inst *header, sm_id label, const sm_id *p
     const sm_inst *back_edge = sm_back_edge_block(m, sm_merge_of(m, header));
     SM_LIST(sm_use) from_outside = {0};
     sm_for_uses(use, m, header->id)
-        if ((sm_is_branch(use.user->op) || sm_is_merge(use.user->op)) &&
+        if (sm_is_branch_or_merge(use.user->op) &&
             !sm_dominates(m, header, sm_at(m, use.user->parent)))
             sm_list_push(&m->scratch, &from_outside, use);
     for (uint32_t i = 0; i < from_outside.count; i++)
@@ -272,7 +274,7 @@ void sm_replace_branch_with_exit(sm_module *m, sm_inst *block, uint32_t op, sm_o
     bool patch = sm_is_reachable(m, block) && !sm_cut_changes_dominators(m, block);
     const sm_inst *target = sm_sole_successor(m, block);
     sm_for_phis(phi, m, target)
-        remove_phi_pair(m, phi, sm_phi_operand_for(m, phi, block));
+        remove_phi_pair(m, phi, block);
     sm_rewrite(m, sm_terminator(m, block), op, operands);
     if (patch)
         sm_vouch_for_flow(m, sm_function_of(m, block));

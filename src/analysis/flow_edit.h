@@ -11,6 +11,9 @@
 sm_inst *sm_split_block(sm_module *m, sm_inst *first, sm_id label);
 /* By such a split. One must be in the block that uses it. */
 bool sm_would_part_sampled_image(const sm_module *m, const sm_inst *first);
+/* Likewise. Variables must stay there, and so must the note that defines a function for debuggers.
+ */
+bool sm_would_move_out_of_entry_block(const sm_module *m, const sm_inst *first);
 
 /* Appends `block` to its sole predecessor, which ends with OpBranch. */
 void sm_merge_into_predecessor(sm_module *m, sm_inst *block);

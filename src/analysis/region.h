@@ -1,5 +1,5 @@
 /* A single-entry, single-exit region: the blocks that its entry dominates and its exit
- * post-dominates. Everything here costs in proportion to the region, not the function. */
+ * post-dominates. */
 #ifndef SM_ANALYSIS_REGION_H
 #define SM_ANALYSIS_REGION_H
 

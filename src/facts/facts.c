@@ -1,6 +1,7 @@
 #include "facts/facts.h"
 
 #include "base/map.h"
+#include "facts/reliance.h"
 #include "ir/declarations.h"
 #include "ir/decorations.h"
 
@@ -50,8 +51,7 @@ bool sm_has_facts_about(const sm_facts *facts, sm_id id)
     for (int claim = 0; claim < SM_CLAIM_COUNT; claim++)
         if (sm_claim_on(facts, (sm_claim)claim, id))
             return true;
-    return sm_range_of(&facts->ranges, id) ||
-           (id < facts->synonyms.by_id.count && facts->synonyms.by_id.items[id]);
+    return sm_range_of(&facts->ranges, id) || sm_has_synonyms_within(&facts->synonyms, id);
 }
 
 static bool claim_fits(const sm_facts *facts, const sm_module *m, sm_claim claim, sm_id id)

@@ -353,6 +353,9 @@ void sm_remove_operands(sm_module *m, sm_inst *inst, uint32_t first, uint32_t co
     uint32_t at = inst->args + first, moved = inst->arg_count - first;
     memmove(m->words.items + at, m->words.items + at + count, moved * sizeof *m->words.items);
     memmove(m->slots.items + at, m->slots.items + at + count, moved * sizeof *m->slots.items);
+    /* sm_append_args may take these again. */
+    for (uint32_t i = 0; i < count; i++)
+        m->slots.items[at + moved + i] = (sm_slot){.user = inst->self};
     after_change(m, inst);
     if (sm_declares_type(inst))
         m->types_known = false;

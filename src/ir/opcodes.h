@@ -34,6 +34,12 @@ static inline bool sm_is_merge(uint32_t op)
     return op == SpvOpSelectionMerge || op == SpvOpLoopMerge;
 }
 
+/* Those that give a block a way in, or a role. */
+static inline bool sm_is_branch_or_merge(uint32_t op)
+{
+    return sm_is_branch(op) || sm_is_merge(op);
+}
+
 static inline bool sm_is_access_chain(uint32_t op)
 {
     return op == SpvOpAccessChain || op == SpvOpInBoundsAccessChain;

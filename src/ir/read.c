@@ -61,7 +61,7 @@ static bool read_header(sm_module *m, const sm_words *words, sm_error *error)
         return sm_fail_input(error, "not SPIR-V: it does not start with the magic number");
     m->version = words->items[1];
     m->generator = words->items[2];
-    m->bound = words->items[3];
+    m->bound = words->items[SM_BOUND_WORD];
     m->schema = words->items[4];
     if (m->version >> 16 != 1 || sm_minor_version(m) > sm_grammar_minor_version)
         return sm_fail_input(error, "unknown SPIR-V version %u.%u" REBUILD_ADVICE, m->version >> 16,

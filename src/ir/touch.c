@@ -2,7 +2,7 @@
 
 static void touch(sm_module *m, sm_function_info *function, const sm_inst *block, sm_touch how)
 {
-    sm_block_info *info = &m->blocks.items[block->info];
+    sm_block_info *info = sm_block_entry(m, block);
     if (!info->touch) {
         info->next_touched = function->touched;
         function->touched = block->self;
@@ -34,7 +34,8 @@ void sm_touch_flow(sm_module *m, const sm_inst *inst)
 
 void sm_vouch_for_flow(sm_module *m, const sm_inst *function)
 {
-    sm_for_touched(block, m, function) m->blocks.items[block->info].touch = SM_UNTOUCHED;
+    sm_for_touched(block, m, function)
+        sm_block_entry(m, block)->touch = SM_UNTOUCHED;
     m->functions.items[function->info].touched = 0;
     m->functions.items[function->info].flow_known = true;
 }

@@ -5,7 +5,6 @@
 #include "analysis/values.h"
 #include "facts/marks.h"
 #include "ir/decorations.h"
-#include "ir/operands.h"
 #include "morph/value/rules.h"
 
 enum {
@@ -72,9 +71,8 @@ const char *sm_why_not_split(sm_module *m, const sm_inst *point)
         return "the block is a loop header";
     if (sm_would_part_sampled_image(m, point))
         return "it would part an OpSampledImage from its use";
-    for (const sm_inst *inst = point; inst; inst = sm_next(m, inst))
-        if (inst->op == SpvOpVariable || sm_is_debug_function_definition(m, inst))
-            return "it would move what must stay in the entry block";
+    if (sm_would_move_out_of_entry_block(m, point))
+        return "it would move what must stay in the entry block";
     return NULL;
 }
 

@@ -16,7 +16,7 @@ static bool check_type_sizes(sm_module *m, sm_error *error)
 {
     sm_map sizes = {.arena = &m->scratch};
     sm_for_children(type, m, sm_at(m, SM_GLOBALS)) {
-        if (!type->id || !sm_declares_type(type))
+        if (!sm_declares_type(type))
             continue;
         uint64_t size = 1;
         for (uint32_t i = 0; i < type->arg_count; i++)
@@ -89,7 +89,7 @@ static void reach(walk *w, sm_inst *block, uint32_t depth)
         sm_list_push(&w->module->scratch, &w->pending, (nested_block){block, depth});
 }
 
-/* As analysis/flow.c finds constructs, but without taking the control flow to be well formed. */
+/* As analysis/flow_update.c finds constructs, but without taking the flow to be well formed. */
 static bool check_control_flow(sm_module *m, sm_error *error)
 {
     walk w = {m, {.arena = &m->scratch}, {0}};

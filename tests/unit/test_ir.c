@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include "base/random.h"
+#include "facts/marks.h"
 #include "ir/audit.h"
 #include "ir/binary.h"
 #include "ir/constants.h"
@@ -98,6 +99,20 @@ TEST(a_list_that_keeps_growing_takes_linear_memory)
     sm_shader_free(&shader);
 }
 
+TEST(marks_follow_their_operands_and_do_not_pass_to_appended_ones)
+{
+    sm_shader shader = shader_from_text(sample);
+    sm_module *m = &shader.state.module;
+    sm_inst *list = sm_insert(m, sm_end_of_section(SM_GLOBALS), SpvOpConstantComposite, 3, m->bound,
+                              SM_OPERANDS(5, 5));
+    sm_mark_use(m, list, 1);
+    sm_remove_operands(m, list, 0, 1);
+    sm_append_args(m, list, SM_OPERANDS(5));
+    assert_true(sm_is_marked(m, list, 0));
+    assert_false(sm_is_marked(m, list, 1));
+    sm_shader_free(&shader);
+}
+
 TEST(either_byte_order_gives_the_same_words)
 {
     sm_shader shader = shader_from_text(sample);
@@ -146,5 +161,6 @@ RUN_TESTS(cmocka_unit_test(a_literal_is_no_use_and_a_wide_one_is_one_operand),
           cmocka_unit_test(a_group_decorates_its_targets_until_they_leave),
           cmocka_unit_test(many_edits_keep_order_uses_and_index_and_leave_a_copy_alone),
           cmocka_unit_test(a_list_that_keeps_growing_takes_linear_memory),
+          cmocka_unit_test(marks_follow_their_operands_and_do_not_pass_to_appended_ones),
           cmocka_unit_test(either_byte_order_gives_the_same_words),
           cmocka_unit_test(damaged_words_are_refused_or_kept_whole))

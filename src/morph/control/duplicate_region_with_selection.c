@@ -2,6 +2,7 @@
 
 #include "analysis/flow_edit.h"
 #include "facts/reliance.h"
+#include "morph/blocks.h"
 #include "morph/control/conditions.h"
 #include "morph/control/duplication.h"
 #include "morph/define.h"
@@ -169,10 +170,7 @@ static void merge_result(sm_module *m, const sm_region *region, const sm_map *re
 static sm_inst *add_header(sm_module *m, const entry *t, const sm_duplication *d,
                            sm_id second_entry)
 {
-    sm_inst *into = sm_terminator(m, d->predecessor);
-    for (uint32_t i = 0; i < into->arg_count; i++)
-        if (sm_arg_is_id(m, into, i) && sm_arg(m, into, i) == t->entry_block_id)
-            sm_set_arg(m, into, i, t->new_entry_fresh_id);
+    sm_retarget(m, sm_terminator(m, d->predecessor), t->entry_block_id, t->new_entry_fresh_id);
     const sm_inst *header = sm_insert(m, sm_before(d->region.entry), SpvOpLabel, 0,
                                       t->new_entry_fresh_id, SM_NO_OPERANDS);
     sm_insert(m, sm_end_of(header), SpvOpSelectionMerge, 0, 0,

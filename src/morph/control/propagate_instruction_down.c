@@ -136,10 +136,9 @@ static sm_verdict check(sm_state *s, const entry *t)
         SM_NEED(note.user->arg_count + move.homes.count <= SM_MAX_ARGS,
                 "a decoration group has no room for the copies");
     sm_map ids = sm_map_of_pairs(m, t->successor_id_to_fresh_id, t->n_successor_id_to_fresh_id);
-    uint32_t unmapped = 0;
-    for (uint32_t i = 0; i < move.receiver_count; i++)
-        unmapped += !sm_map_get(&ids, move.homes.items[i]->id);
-    SM_NEED(sm_can_borrow_ids(s, unmapped), "a successor has no fresh id");
+    sm_inst_list receivers = {.items = move.homes.items, .count = move.receiver_count};
+    SM_NEED(sm_can_borrow_ids(s, sm_count_unmapped(receivers, &ids)),
+            "a successor has no fresh id");
 
     SM_UNSOUND_FOR(sm_why_not_propagate(m, inst));
     if (would_run_on_new_path(m, &move)) {

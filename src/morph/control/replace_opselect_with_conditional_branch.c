@@ -79,8 +79,7 @@ static void propose(sm_proposer *p)
 {
     sm_module *m = p->module;
     const sm_inst *select = SM_PICK_OP(p, SpvOpSelect);
-    if (!select || select->op != SpvOpSelect || !has_scalar_condition(m, select) ||
-        why_not_branch(p->state, select))
+    if (!select || !has_scalar_condition(m, select) || why_not_branch(p->state, select))
         return;
     if ((why_not_place(m, select) || sm_is_continue_target(m, sm_at(m, select->parent))) &&
         !sm_supply_split(p, select))

@@ -1,14 +1,8 @@
 #include "analysis/flow.h"
 #include "analysis/flow_edit.h"
-#include "ir/operands.h"
 #include "morph/define.h"
 
 typedef Sm__SplitBlock entry;
-
-static bool belongs_in_entry_block(const sm_module *m, const sm_inst *inst)
-{
-    return inst->op == SpvOpVariable || sm_is_debug_function_definition(m, inst);
-}
 
 static sm_verdict check(sm_state *s, const entry *t)
 {
@@ -19,11 +13,9 @@ static sm_verdict check(sm_state *s, const entry *t)
     SM_NEED(sm_can_insert_before(m, first) || (first->op == SpvOpPhi && first->arg_count == 2),
             "a block cannot begin with that instruction");
     SM_NEED(!sm_would_part_sampled_image(m, first), "it would part an OpSampledImage from its use");
-    bool leaves_entry_block = false;
-    for (const sm_inst *inst = first; inst; inst = sm_next(m, inst))
-        leaves_entry_block |= belongs_in_entry_block(m, inst);
 
-    SM_UNSOUND_IF(leaves_entry_block, "it would move what must stay in the entry block");
+    SM_UNSOUND_IF(sm_would_move_out_of_entry_block(m, first),
+                  "it would move what must stay in the entry block");
     return SM_ALL_FINE;
 }
 

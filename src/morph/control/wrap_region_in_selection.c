@@ -40,7 +40,7 @@ static bool is_named_from_outside(sm_module *m, const sm_inst *block, const sm_i
                                   const sm_inst_set *members)
 {
     sm_for_uses(use, m, block->id) {
-        if (!sm_is_branch(use.user->op) && !sm_is_merge(use.user->op))
+        if (!sm_is_branch_or_merge(use.user->op))
             continue;
         const sm_inst *source = sm_at(m, use.user->parent);
         if (sm_dominates(m, last, source) ? block != last : !sm_set_holds(members, source))

@@ -155,7 +155,7 @@ sm_inst *sm_add_inner_merge(sm_flow_builder *f, const sm_loop *loop)
     const sm_inst *last = loop->part.blocks.items[loop->part.blocks.count - 1];
     sm_inst *inner = sm_begin_new_block(f, sm_after(last));
     sm_for_uses(use, m, loop->merge->id)
-        if (sm_is_branch(use.user->op) || sm_is_merge(use.user->op))
+        if (sm_is_branch_or_merge(use.user->op))
             sm_set_arg(m, use.user, use.index, inner->id);
     sm_for_phis(phi, m, loop->merge) {
         const sm_inst *copy = sm_insert_copy(m, sm_end_of(inner), phi, sm_take_id(&f->b));
@@ -168,8 +168,7 @@ sm_inst *sm_add_inner_merge(sm_flow_builder *f, const sm_loop *loop)
 void sm_divert_entrance(sm_module *m, const sm_loop *loop, sm_id label)
 {
     sm_for_uses(use, m, loop->header->id)
-        if ((sm_is_branch(use.user->op) || sm_is_merge(use.user->op)) &&
-            !sm_part_holds(&loop->part, use.user))
+        if (sm_is_branch_or_merge(use.user->op) && !sm_part_holds(&loop->part, use.user))
             sm_set_arg(m, use.user, use.index, label);
 }
 
@@ -210,6 +209,13 @@ sm_map sm_copy_loop(sm_flow_builder *f, const sm_loop *loop)
             sm_copy_with_facts(f->s, sm_end_of(copy), inst, &renames);
     }
     return renames;
+}
+
+void sm_divert_copy_exits(sm_module *m, const sm_loop *loop, const sm_inst *inner, sm_id label)
+{
+    sm_for_uses(use, m, inner->id)
+        if (use.user->op != SpvOpPhi && !sm_part_holds(&loop->part, use.user))
+            sm_set_arg(m, use.user, use.index, label);
 }
 
 void sm_add_renamed_pairs(sm_module *m, const sm_inst *to, const sm_inst *from,

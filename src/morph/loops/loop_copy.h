@@ -38,6 +38,8 @@ void sm_divert_entrance(sm_module *m, const sm_loop *loop, sm_id label);
 /* Puts a copy before the loop, and diverts the entrance to it. It has the same merge block, whose
  * phis are left alone. Returns the ids of the copy. */
 sm_map sm_copy_loop(sm_flow_builder *f, const sm_loop *loop);
+/* The copy merges at `label`, and breaks to it, instead of the block from sm_add_inner_merge. */
+void sm_divert_copy_exits(sm_module *m, const sm_loop *loop, const sm_inst *inner, sm_id label);
 
 /* With the original's decorations and claims. */
 sm_inst *sm_copy_with_facts(sm_state *s, sm_place place, const sm_inst *original,

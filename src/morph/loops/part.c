@@ -67,7 +67,7 @@ bool sm_is_named_only_from(const sm_module *m, const sm_inst *block, const sm_pa
                            const sm_inst *also)
 {
     sm_for_uses(use, m, block->id)
-        if ((sm_is_branch(use.user->op) || sm_is_merge(use.user->op)) && use.user != also &&
+        if (sm_is_branch_or_merge(use.user->op) && use.user != also &&
             !sm_part_holds(part, use.user))
             return false;
     return true;

@@ -28,9 +28,7 @@ static void apply(sm_state *s, const entry *t)
     sm_close_loop(&f, &loop);
     const sm_inst *inner = sm_add_inner_merge(&f, &loop);
     sm_map renames = sm_copy_loop(&f, &loop);
-    sm_for_uses(use, m, inner->id)
-        if (use.user->op != SpvOpPhi && !sm_part_holds(&loop.part, use.user))
-            sm_set_arg(m, use.user, use.index, loop.merge->id);
+    sm_divert_copy_exits(m, &loop, inner, loop.merge->id);
     sm_add_renamed_pairs(m, loop.merge, inner, &renames);
     sm_enter_from_copy(m, &loop, &renames);
 

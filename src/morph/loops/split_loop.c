@@ -86,9 +86,7 @@ static sm_inst *add_block_between(sm_flow_builder *f, const sm_loop *loop, const
 {
     sm_module *m = f->b.m;
     sm_inst *between = sm_begin_new_block(f, sm_before(loop->header));
-    sm_for_uses(use, m, inner->id)
-        if (use.user->op != SpvOpPhi && !sm_part_holds(&loop->part, use.user))
-            sm_set_arg(m, use.user, use.index, between->id);
+    sm_divert_copy_exits(m, loop, inner, between->id);
     sm_inst_list outer = sm_phis_of(m, loop->merge), phis = sm_phis_of(m, inner);
     for (uint32_t i = 0; i < phis.count; i++) {
         sm_inst *copy = sm_insert_copy(m, sm_end_of(between), phis.items[i], sm_take_id(&f->b));
