@@ -103,10 +103,14 @@ class SpirvFuzz(CommandTest):
     def test_only_fuzzing_drops_no_ops(self):
         no_op, plain_return = b"\x00\x00\x01\x00", b"\xfd\x00\x01\x00"
         self.write("in.spv", self.read("in.spv").replace(plain_return, no_op + plain_return))
-        self.spirv_fuzz(*FUZZ, "--seed=1")
-        self.spirv_fuzz(*REPLAY)
-        self.assertNotIn(OP_NOP, opcodes(self.folder / "out.spv"))
-        self.assertIn(OP_NOP, opcodes(self.folder / "again.spv"))
+        kept = []
+        for seed in range(12):
+            self.spirv_fuzz(*FUZZ, f"--seed={seed}")
+            self.spirv_fuzz(*REPLAY)
+            self.assertNotIn(OP_NOP, opcodes(self.folder / "out.spv"))
+            kept.append(list(opcodes(self.folder / "again.spv")).count(OP_NOP))
+        self.assertGreater(min(kept), 0)
+        self.assertGreater(max(kept), list(opcodes(self.folder / "in.spv")).count(OP_NOP), "copies")
 
     def test_ranges(self):
         self.spirv_fuzz(*FUZZ, "--seed=1")

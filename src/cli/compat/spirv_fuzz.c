@@ -66,7 +66,7 @@ static sm_inspector validation_if(bool wanted, sm_shader *shader)
 
 static void drop_no_ops(sm_module *m)
 {
-    for (sm_handle handle = SM_MARKERS + 1; handle < m->read_count; handle++)
+    for (sm_handle handle = SM_MARKERS + 1; handle < m->inst_count; handle++)
         if (sm_at(m, handle)->op == SpvOpNop && !sm_is_removed(sm_at(m, handle)))
             sm_remove(m, sm_at(m, handle));
 }
