@@ -39,7 +39,7 @@ static bool is_fit_for_analysis(void *context)
     sm_error ignored;
     sm_environment lenient = {.relaxed[SM_SKIP_BLOCK_LAYOUT] = true};
     return !sm_has_capability(m, SpvCapabilityKernel) && sm_check_limits(m, &ignored) &&
-           sm_validate(words, sm_universal_for(words, lenient), &ignored);
+           sm_is_valid(words, sm_universal_for(words, lenient));
 }
 
 static void survey_best(reducer *r)

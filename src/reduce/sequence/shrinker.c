@@ -101,14 +101,12 @@ bool sm_has_unsound_step(const sm_steps *steps)
 
 static bool gives_same_result(sm_shrinker *s, const sm_words *module)
 {
-    sm_error ignored;
     if (!s->has_baseline)
-        sm_take_baseline(&s->baseline, s->input, &ignored);
+        sm_take_baseline(&s->baseline, s->input, &(sm_error){0});
     s->has_baseline = true;
     sm_tally tally;
     sm_text why = {0};
-    bool is_same = sm_has_result(&s->baseline) &&
-                   sm_validate(module, s->input->environment, &ignored) &&
+    bool is_same = sm_has_result(&s->baseline) && sm_is_valid(module, s->input->environment) &&
                    sm_hold_to_baseline(&s->baseline, &s->state.module, &tally, &why) == SM_SAME;
     sm_vector_free(&why);
     return is_same;
@@ -126,8 +124,7 @@ bool sm_build_rewritten(sm_shrinker *s, sm_words *module)
 bool sm_admit_candidate(void *context, const sm_words *module)
 {
     const sm_shrinker *s = *(sm_shrinker **)context;
-    sm_error ignored;
-    return !s->must_stay_valid || sm_validate(module, s->input->environment, &ignored);
+    return !s->must_stay_valid || sm_is_valid(module, s->input->environment);
 }
 
 static void take_candidate(sm_shrinker *s, const sm_words *module)
@@ -216,8 +213,7 @@ sm_search_result sm_shrink(const sm_shader *input, sm_steps *steps, sm_words *mo
     sm_vector_copy(&s.steps, steps);
     sm_build_candidate(&s, &whole);
     take_candidate(&s, &whole);
-    s.must_stay_valid =
-        s.must_stay_valid && sm_validate(&whole, input->environment, &(sm_error){0});
+    s.must_stay_valid = s.must_stay_valid && sm_is_valid(&whole, input->environment);
     if (sm_start_search(&s.search, options->test, module))
         shrink(&s);
 
