@@ -15,6 +15,8 @@ void main() {
     rows[gl_GlobalInvocationID.x] = row;
 }"""
 CASES = " ".join(f"case {n}: row.x += {n}; break;" for n in range(8))
+# Many sites, so that a fault is met several times whatever a seed's variants happen to be.
+LANES = " + ".join(f"(row + row.yzwx + {n}).{lane}" for n, lane in enumerate("yzwyzw"))
 
 
 class Planted(HuntTest):
@@ -37,7 +39,7 @@ class Planted(HuntTest):
             self.assertRegex(signature, r"^signal 11 .* in faulty_compiler_stripped\+0x")
 
     def test_reports_of_sanitizers_and_invalid_output(self):
-        found = self.hunt("in.spv", faulty("overrun,overflow,invalid", "sanitized"), 60)
+        found = self.hunt("in.spv", faulty("overrun,overflow,invalid", "sanitized"), 200)
         self.assertEqual([kind for kind, _ in found], ["crash", "crash", "invalid-output"])
         self.assertIn("heap-buffer-overflow", found[0][1])
 
@@ -48,7 +50,7 @@ class Planted(HuntTest):
 
     def test_three_miscompilations(self):
         (self.folder / "both").mkdir()
-        self.compile("both/a.comp", SMALL % "if (row.x < 9) row.w = (row + row.yzwx).y - 1")
+        self.compile("both/a.comp", SMALL % f"if (row.x < 9) row.w = {LANES}")
         self.compile("both/b.comp", SMALL % "row.x = -row.y")
         self.assertEqual(
             self.hunt("both", faulty("wrong-negation,wrong-lane,wrong-branch"), 200),
@@ -87,11 +89,11 @@ class Drivers(HuntTest):
 
     def test_what_the_interpreter_cannot_judge_is_unconfirmed(self):
         self.write_faulty_driver()
-        source = SMALL % "row.x = subgroupAdd(row.y) + row.z"
+        source = SMALL % f"row.x = subgroupAdd(row.y) + {LANES}"
         shader = self.compile("s.comp", source.replace(
             "450", "450\n#extension GL_KHR_shader_subgroup_arithmetic : require"))
         self.run_command("hunt", shader, "--targets", "targets.json", "--target",
-                         f"vulkan={LAVAPIPE}", "--out", "found", "--seed", 1, "--count", 40,
+                         f"vulkan={LAVAPIPE}", "--out", "found", "--seed", 1, "--count", 120,
                          "--classic", "--pipeline-share", 0)
         report = self.report()
         self.assertEqual(report["findings"], [])
