@@ -38,7 +38,7 @@ typedef struct {
     sm_datum leader;      /* towards the representative of its class; 0 if no fact mentions it */
     sm_datum next_member; /* a ring through the class */
     /* Of a representative only: */
-    uint32_t size, whole_values; /* members, and those that are no parts */
+    uint32_t size, whole_values;     /* members, and those that are no parts */
     uint32_t equations, conversions; /* rings of those that define it, and that convert it */
 } sm_datum_info;
 

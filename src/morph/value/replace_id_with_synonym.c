@@ -113,9 +113,8 @@ static void propose_once(sm_proposer *p)
     const sm_inst *root = sm_def(m, synonyms->data.items[datum].root);
     if (!root)
         return;
-    sm_use use = sm_block_of(m, root) && sm_chance(p, 70)
-                     ? find_use_after(p, root, class)
-                     : find_use_in_class(p, datum);
+    sm_use use = sm_block_of(m, root) && sm_chance(p, 70) ? find_use_after(p, root, class)
+                                                          : find_use_in_class(p, datum);
     if (!use.user || why_not_use(p->state, use, synonyms->data.items[datum].type) ||
         !sm_is_available_at_use(m, root->id, use.user, use.index))
         return;
