@@ -16,10 +16,10 @@ the rest."""
 FAMILIES = {
     0: ("spirv-fuzz's", "`--classic` keeps to these. Their numbers and fields are that tool's."),
     10: ("Divergence, and facts from execution",
-           "These compute with an invocation's id, its coordinates or a value of the shader's, so "
-           "that a back end\ncannot take what is uniform for uniform. They keep barriers, "
-           "derivatives and subgroup operations out\nof the control flow that they part. Known "
-           "ranges come from [facts](files.md#facts), which a hunt observes."),
+         "These compute with an invocation's id, its coordinates or a value of the shader's, so "
+         "that a back end\ncannot take what is uniform for uniform. They keep barriers, "
+         "derivatives and subgroup operations out\nof the control flow that they part. Known "
+         "ranges come from [facts](files.md#facts), which a hunt observes."),
     11: ("Loops and switches", "These make valid shapes that front ends seldom or never emit."),
     12: ("Data", "Most send one operand on a detour that gives it back."),
     13: ("Newer SPIR-V", "Most wait for a [feature](variants.md#features)."),
