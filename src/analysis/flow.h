@@ -32,7 +32,7 @@ static inline bool sm_dominates(sm_module *m, const sm_inst *above, const sm_ins
     if (above->parent != below->parent)
         return false;
     const sm_block_info *outer = sm_flow(m, above);
-    uint64_t enter = m->blocks.items[below->info].enter;
+    uint64_t enter = sm_block_entry(m, below)->enter;
     return enter && outer->enter <= enter && enter <= outer->leave;
 }
 

@@ -289,13 +289,14 @@ void sm_remove(sm_module *m, sm_inst *inst)
 /* A condition, a selector, a returned value, an argument and a function's type spoil nothing. */
 static void forget_analyses_of_arg(sm_module *m, const sm_inst *inst, uint32_t index, uint32_t word)
 {
-    if (!shapes_flow(inst->op)) {
-        if (index == 0 || (inst->op != SpvOpFunctionCall && inst->op != SpvOpFunction))
-            forget_analyses(m, inst);
-    } else if (sm_arg_is_id(m, inst, index) &&
-               (index > 0 || inst->op == SpvOpBranch || sm_is_merge(inst->op))) {
+    if (shapes_flow(inst->op)) {
+        bool is_value = index == 0 && inst->op != SpvOpBranch && !sm_is_merge(inst->op);
+        if (is_value || !sm_arg_is_id(m, inst, index))
+            return;
         sm_touch_edge(m, inst, sm_arg(m, inst, index));
         sm_touch_edge(m, inst, word);
+    } else if (index == 0 || (inst->op != SpvOpFunctionCall && inst->op != SpvOpFunction)) {
+        forget_analyses(m, inst);
     }
 }
 

@@ -36,8 +36,9 @@ static char *start_line(sm_text *json, char *out, bool after_comma, size_t depth
     assert(depth <= MOST_DEPTH);
     json->count = (uint32_t)(out - json->items);
     sm_vector_reserve(json, (size_t)json->count + LONGEST_LINE);
-    out = stpcpy(json->items + json->count, ",");
-    out -= !after_comma;
+    out = json->items + json->count;
+    if (after_comma)
+        *out++ = ',';
     *out++ = '\n';
     memset(out, ' ', MOST_DEPTH);
     return out + depth;

@@ -32,15 +32,19 @@ static void empty_function(sm_module *m, const sm_inst *function)
     sm_insert(m, sm_end_of(first), SpvOpUnreachable, 0, 0, SM_NO_OPERANDS);
 }
 
+/* A built-in, such as the workgroup size, has its effect even where nothing uses it. */
+static bool only_describes(const sm_module *m, const sm_inst *note)
+{
+    if (note->op == SpvOpDecorate)
+        return sm_arg(m, note, 1) != SpvDecorationBuiltIn;
+    return note->op == SpvOpMemberDecorate || note->op == SpvOpName || note->op == SpvOpMemberName;
+}
+
 static bool is_needed(const sm_module *m, const sm_inst *inst)
 {
-    sm_for_notes(note, m, inst->id) {
-        uint32_t op = note.user->op;
-        if (op == SpvOpDecorate
-                ? sm_arg(m, note.user, 1) == SpvDecorationBuiltIn
-                : op != SpvOpMemberDecorate && op != SpvOpName && op != SpvOpMemberName)
+    sm_for_notes(note, m, inst->id)
+        if (!only_describes(m, note.user))
             return true;
-    }
     return !inst->id || sm_id_entry(m, inst->id).first_use;
 }
 
@@ -59,10 +63,9 @@ sm_answer sm_judge_function(const sm_state *s, const sm_inst *function)
     sm_module m = {0};
     sm_module_copy(&m, &s->module);
     if (has_only_plain_imports(&m)) {
-        sm_for_children(other, &m, sm_at(&m, SM_FUNCTIONS)) {
+        sm_for_children(other, &m, sm_at(&m, SM_FUNCTIONS))
             if (other->self != function->self)
                 empty_function(&m, other);
-        }
         remove_unneeded(&m, SM_FUNCTIONS, function->self);
         remove_unneeded(&m, SM_GLOBALS, 0);
     }
